@@ -21,9 +21,13 @@ export const hasPortVariable = (url: string | undefined): boolean => PORT_VARIAB
 /** Fills in `${port}`, where that stands for a URL's port. */
 export const fillPort = (url: string, port: number): string => url.replace(PORT_VARIABLE, `$1${port}`);
 
+const PORT_IN_COMMAND = /\$\{\s*port\s*\}/g;
+
+export const takesPort = (command: string): boolean => command.search(PORT_IN_COMMAND) >= 0;
+
 /** Fills in every `${port}` of a command. The shells of Windows and of other systems spell a variable differently. */
 export const withPort = (command: string, port: number | undefined): string =>
-  port === undefined ? command : command.replace(/\$\{\s*port\s*\}/g, String(port));
+  port === undefined ? command : command.replace(PORT_IN_COMMAND, String(port));
 
 /** The same address at another port, if it is on this machine or on the host of `app`. Any other stays. */
 export function atPort(address: string, port: number, app?: string): string {

@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { isFile } from "../base/paths.ts";
+import { takesPort } from "../base/ports.ts";
 import { readTextFile } from "../base/text-file.ts";
 import { scriptIn } from "./packages.ts";
 
@@ -21,7 +22,7 @@ const PORT = { PORT: "${port}" };
 
 export function candidateOf(given: string): Candidate {
   const command = given.replace(/\$(?:SAMETAKE_)?PORT\b|\$\{(?:SAMETAKE_)?PORT\}|%(?:SAMETAKE_)?PORT%/g, "${port}");
-  if (/\$\{\s*port\s*\}/.test(command)) return { offers: [{ command }] };
+  if (takesPort(command)) return { offers: [{ command }] };
   // npm keeps for itself the flags that come before a `--`.
   const flag = /^npm\s/.test(command) && !/\s--(\s|$)/.test(command) ? "-- --port" : "--port";
   return { offers: [{ command, env: PORT }, { command: `${command} ${flag} \${port}` }], plain: { command } };
