@@ -22,6 +22,9 @@ interface Entry {
   isGlobal: boolean;
 }
 
+/** Nothing for a clue that is not about a value. */
+type TemplateFor = (clue: Clue) => Template | undefined;
+
 /** Gives the differences of each step of `after` their suggestions. */
 export function withSuggestions(
   steps: Difference[][],
@@ -32,13 +35,19 @@ export function withSuggestions(
 ): Difference[][] {
   const entries = new Map<Difference, Entry[]>();
   const stepsWith = new Map<string, Set<number>>();
+  const templates = new Map<Clue, Template>();
+  const templateFor: TemplateFor = (clue) => {
+    if (clue.varies !== "value" || !clue.values) return undefined;
+    if (!templates.has(clue)) templates.set(clue, templateOf(clue.values, { locale: excuses.settings.locale }));
+    return templates.get(clue);
+  };
   const shownNumbers = numbersOfNoise(
     steps.flat().flatMap(({ clues = [] }) => clues),
-    excuses,
+    templateFor,
   );
   for (const [index, differences] of steps.entries()) {
     for (const difference of differences) {
-      const own = entriesFor(difference.clues ?? [], excuses, shownNumbers);
+      const own = entriesFor(difference.clues ?? [], templateFor, excuses, shownNumbers);
       if (own) entries.set(difference, own);
       for (const { pattern } of own ?? []) stepsWith.set(pattern, (stepsWith.get(pattern) ?? new Set()).add(index));
     }
@@ -79,11 +88,12 @@ export function withSuggestions(
 const isNoisy = ({ gaps }: Template): boolean => gaps.length > 0 && gaps.every((gap) => NOISY.has(gap));
 
 /** Each old and new number of the texts that look like noise. A field with the same two is where the text is from. */
-function numbersOfNoise(clues: Clue[], { settings: { locale } }: Excuses): Set<string> {
+function numbersOfNoise(clues: Clue[], templateFor: TemplateFor): Set<string> {
   return new Set(
-    clues.flatMap(({ site, varies, values }) => {
-      if (site.route !== undefined || varies !== "value" || !values || !isNoisy(templateOf(values, { locale })))
-        return [];
+    clues.flatMap((clue) => {
+      const { site, values = [] } = clue;
+      const template = site.route === undefined && templateFor(clue);
+      if (!template || !isNoisy(template)) return [];
       const [was = [], is = []] = values.map((text): string[] => text.match(/\d+(?:\.\d+)?/g) ?? []);
       return was.map((number, at) => [number, is[at]].join());
     }),
@@ -91,12 +101,18 @@ function numbersOfNoise(clues: Clue[], { settings: { locale } }: Excuses): Set<s
 }
 
 /** Nothing unless every clue looks like noise. */
-function entriesFor(clues: Clue[], excuses: Excuses, shownNumbers: Set<string>): Entry[] | undefined {
+function entriesFor(
+  clues: Clue[],
+  templateFor: TemplateFor,
+  excuses: Excuses,
+  shownNumbers: Set<string>,
+): Entry[] | undefined {
   const entries = new Map<string, Entry>();
   const paths = clues.map(({ site }) => anyIndex(site.path ?? ""));
-  for (const { site, varies, values } of clues) {
-    if (varies !== "value" || !values) return undefined;
-    const template = templateOf(values, { locale: excuses.settings.locale });
+  for (const clue of clues) {
+    const { site, values = [] } = clue;
+    const template = templateFor(clue);
+    if (!template) return undefined;
     const isField = site.route !== undefined && site.path !== undefined;
     if (!isNoisy(template) && !(isField && shownNumbers.has(values.join()))) return undefined;
     const pattern = isField ? fieldPattern(site.path ?? "", paths) : valuePattern(template, values, excuses);
