@@ -12,10 +12,23 @@ export function isWrite({ method, background }: { method: string; background?: b
   return !isRead(method) && !background;
 }
 
-/** Whether a request changes what an address names, or what that belongs to. A POST does not say what it changes. */
-export function isAimedAt({ method, url }: { method: string; url: string }, address: string): boolean {
-  const asFolder = (text: string): string => text.replace(/\/?(?:[?#].*)?$/s, "/");
-  return /^(PUT|PATCH|DELETE)$/.test(method) && asFolder(address).startsWith(asFolder(url));
+const asFolder = (url: string): string => url.replace(/\/?(?:[?#].*)?$/s, "/");
+
+/** The address of what a request changes, ending in a slash. A POST does not say what it changes. */
+export function aimOf({ method, url }: { method: string; url: string }): string | undefined {
+  return /^(PUT|PATCH|DELETE)$/.test(method) ? asFolder(url) : undefined;
+}
+
+/** Whether a request changes what an address names, or what that belongs to. */
+export function isAimedAt(request: { method: string; url: string }, address: string): boolean {
+  const aim = aimOf(request);
+  return aim !== undefined && asFolder(address).startsWith(aim);
+}
+
+/** The aims of all requests that would be aimed at an address. */
+export function aimsAt(address: string): string[] {
+  const folder = asFolder(address);
+  return Array.from(folder.matchAll(/\//g), ({ index }) => folder.slice(0, index + 1));
 }
 
 /** The places to which writes may be sent. */

@@ -3,17 +3,19 @@ import { EventEmitter, once } from "node:events";
 import type { Protocol } from "devtools-protocol";
 import type { CdpSession } from "../../protocol/index.ts";
 import { LONGEST_WRITE_HOLD_MS, RACING_CALLS_MS } from "../../rules/limits.ts";
-import { isAimedAt, isRead } from "../../rules/writes.ts";
+import { aimOf, aimsAt, isAimedAt, isRead } from "../../rules/writes.ts";
 import { type Evidence, isApiCall } from "../../schema/evidence.ts";
 
 /** Whether a step sent a write on the heels of another call about the same thing. */
 export function hasRacingWrite({ requests }: Evidence): boolean {
-  const calls = requests.filter(isApiCall);
-  return calls.some((write, at) =>
-    calls
-      .slice(0, at)
-      .some(({ url, time = NaN }) => (write.time ?? NaN) - time <= RACING_CALLS_MS && isAimedAt(write, url)),
-  );
+  const lastAsked = new Map<string | undefined, number>();
+  const lastAbout = (aim: string | undefined): number => lastAsked.get(aim) ?? -Infinity;
+  for (const call of requests.filter(isApiCall)) {
+    if (call.time === undefined) continue;
+    if (call.time - lastAbout(aimOf(call)) <= RACING_CALLS_MS) return true;
+    for (const aim of aimsAt(call.url)) lastAsked.set(aim, Math.max(call.time, lastAbout(aim)));
+  }
+  return false;
 }
 
 /** Holds a write until the earlier calls about what it changes are answered. Later writes queue behind it. */
