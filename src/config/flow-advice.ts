@@ -4,7 +4,8 @@ import type { Checked } from "../schema/validation.ts";
 const FALLBACKS = "Fallbacks are a list in place of the target: click: [Save, Submit]";
 const DOWNLOAD = "For a download's path, click and then: { extract: { download: .csv }, as: file }";
 const SKIP = "To skip what is done, write: requires: [{ expect: Shipped, state: hidden, otherwise: skip }]";
-const RECOVER = "Write recover: retry, or recover: { retry: 2, steps: [press: Escape] }";
+const RECOVER =
+  'Write recover: retry, or recover: { retry: 2, steps: [press: Escape] }. With "on: dialog" it is for one kind of error';
 const REQUIRES = `A requirement is like { expect: Orders, otherwise: [use: sign-in] }. With "otherwise: skip" the work counts as done if it does not hold`;
 const USE = "A skill is called like { use: ship-order, with: { order: A-1042 } }";
 

@@ -71,6 +71,8 @@ function bareAction(action: Action): object {
   return { ...withStepSettings(action, {}), note: undefined };
 }
 
-function bareRecovery(recovery: Recovery | undefined): object | undefined {
-  return recovery && { ...recovery, steps: recovery.steps.map(bareStep) };
+/** One alone is not hashed as a list, however it is written. */
+function bareRecovery(recoveries: Recovery[] | undefined): object | undefined {
+  const bare = recoveries?.map((recovery) => ({ ...recovery, steps: recovery.steps.map(bareStep) }));
+  return bare?.length === 1 ? bare[0] : bare;
 }

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { ACTIONS, TARGET_SLOTS } from "../schema/action.ts";
 import { targetSchema } from "../schema/target.ts";
 import { flowSchema } from "./flow.ts";
-import { repeatSchema, useSchema } from "./flow-steps.ts";
+import { recoverySchema, repeatSchema, useSchema } from "./flow-steps.ts";
 
 export function flowJsonSchema(): object {
   const steps: z.ZodType = z.lazy(() => z.array(step).min(1));
@@ -14,9 +14,8 @@ export function flowJsonSchema(): object {
     z.looseObject({ state, value, count, timeout, compare, mask, ignore }),
   ]);
   const oneOrMore = (one: z.ZodType): z.ZodOptional => z.union([one, z.array(one)]).optional();
-  const recover = z
-    .union([z.enum(["retry", "stop"]), steps, z.strictObject({ retry: z.int().optional(), steps: steps.optional() })])
-    .optional();
+  const recovery = recoverySchema.extend({ steps: steps.optional() });
+  const recover = z.union([z.enum(["retry", "stop"]), steps, recovery, z.array(recovery).min(1)]).optional();
   const actions = Object.values(ACTIONS).map((action: z.ZodObject) => {
     const slots = Object.entries(action.shape).filter(([key]) => TARGET_SLOTS.includes(key));
     const lists = slots.map(([key, one]) => [key, z.union([one, z.array(targetSchema).min(1)])]);

@@ -1,7 +1,7 @@
 // The settings that a flow and its skills give to the whole take, and to single steps.
 import { type CheckedSettings, mergeSettings } from "../schema/settings.ts";
 import { type StepSettings, stepSettingsOf } from "../schema/step-settings.ts";
-import { everyNode, type FlowNode } from "./flow-steps.ts";
+import { everyNode, type FlowNode, stepsToRecover } from "./flow-steps.ts";
 import type { Variant } from "./matrix.ts";
 import type { Project } from "./project.ts";
 import { type Skill, withUsed } from "./skill-library.ts";
@@ -24,7 +24,7 @@ export function settingsOf(skill: Skill, project: Project, variant?: Variant): C
  */
 export function nodesOf(skill: Skill): FlowNode[] {
   return [...withUsed(skill)].flatMap(({ flow: { requires, steps, verify, recover } }) => [
-    ...everyNode([...requires, ...steps, ...verify, ...(recover?.steps ?? [])]),
+    ...everyNode([...requires, ...steps, ...verify, ...stepsToRecover(recover)]),
   ]);
 }
 

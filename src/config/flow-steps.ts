@@ -1,7 +1,8 @@
 // What a flow's steps can be besides single actions. A planner expands all of this, and a take holds none of it.
 import * as z from "zod";
 import { isRecord } from "../base/json.ts";
-import { type Action, type ActionOf, checkAction, TARGET_SLOTS } from "../schema/action.ts";
+import { type Action, ACTION_NAMES, type ActionOf, checkAction, TARGET_SLOTS } from "../schema/action.ts";
+import { ERROR_KINDS, type ErrorKind } from "../schema/events.ts";
 import { type StepSettings, stepSettingsOf, stepSettingsSchema } from "../schema/step-settings.ts";
 import { check, type Checked } from "../schema/validation.ts";
 import { misplacedVariable, variableNameSchema } from "../schema/variables.ts";
@@ -26,6 +27,8 @@ export interface Condition extends Placed {
 
 /** `steps` are done after a failure. With `retry` the step is then tried again, and without it they stand in for it. */
 export interface Recovery {
+  /** The failures that it is for. Unless set: all. */
+  on?: ErrorKind[] | undefined;
   retry: number;
   steps: FlowStep[];
 }
@@ -47,7 +50,7 @@ export interface ActionStep extends Placed {
   fallbacks?: Action[];
   fromRecorder?: RecorderStep;
   verify?: Condition[];
-  recover?: Recovery;
+  recover?: Recovery[];
 }
 
 export interface UseStep extends Placed {
@@ -55,7 +58,7 @@ export interface UseStep extends Placed {
   with: Record<string, string>;
   /** Other names for its outputs, or for its only one. */
   as?: string | Record<string, string>;
-  recover?: Recovery;
+  recover?: Recovery[];
   /** For each step of the skill. */
   settings: StepSettings;
 }
@@ -96,11 +99,18 @@ export const repeatSchema = z.strictObject({
   note: rest.note,
   ...stepSettingsSchema.shape,
 });
-const recoverySchema = z.union([
-  z.enum(["retry", "stop"]),
-  list,
-  z.strictObject({ retry: z.int().min(0).max(MOST_RETRIES).optional(), steps: list.optional() }),
-]);
+const errorKind = z.enum(ERROR_KINDS);
+export const recoverySchema = z.strictObject({
+  on: z.union([z.array(errorKind).min(1), errorKind]).optional(),
+  retry: z.int().min(0).max(MOST_RETRIES).optional(),
+  steps: list.optional(),
+});
+
+/** Tells it from a step in a list. Some actions have an `on` too. */
+function isRecovery(value: unknown): boolean {
+  const has = (keys: string[]): boolean => isRecord(value) && keys.some((key) => key in value);
+  return has(Object.keys(recoverySchema.shape)) && !has([...ACTION_NAMES, "use", "repeat"]);
+}
 
 /** Reads the parts of a flow that hold steps. */
 export class StepReader {
@@ -133,17 +143,33 @@ export class StepReader {
     });
   }
 
-  recovery(value: unknown, owner: Path): Recovery | undefined {
+  /** A word, a list of steps, one recovery or a list of them. */
+  recoveries(value: unknown, owner: Path): Recovery[] | undefined {
     if (value === undefined) return undefined;
     const path = [...owner, "recover"];
-    const { recover } = this.#accept(check(z.object({ recover: recoverySchema }), { recover: value }), owner);
-    if (typeof recover === "string") return { retry: recover === "retry" ? 1 : 0, steps: [] };
     // Steps that stood in for every step would let any failure pass, that of `verify` too.
     const least = owner.length === 0 ? 1 : 0;
-    if (least > 0 && isRecord(recover) && recover.retry === 0 && recover.steps)
+    if (isRecord(value)) return [this.#recovery(value, path, least)];
+    const short = z.object({ recover: z.union([z.enum(["retry", "stop"]), list]) });
+    const { recover } = this.#accept(check(short, { recover: value }), owner);
+    if (typeof recover === "string") return [{ retry: recover === "retry" ? 1 : 0, steps: [] }];
+    if (!recover.some(isRecovery)) return [{ retry: least, steps: this.steps(recover, path) }];
+    return this.#each(recover, path).map(([one, at], index) => {
+      if (!isRecovery(one))
+        throw this.#file.error(at, 'This list is of recoveries. Put a step under the "steps" of one of them.');
+      const recovery = this.#recovery(one, at, least);
+      if (!recovery.on && index < recover.length - 1)
+        throw this.#file.error(at, 'A recovery without "on" takes every failure, so it has to be the last.');
+      return recovery;
+    });
+  }
+
+  #recovery(value: unknown, path: Path, least: number): Recovery {
+    // Closing a dialog must not pass for the step that it was in the way of, so `on` retries unless it is told not to.
+    const { on, retry = on ? 1 : least, steps } = this.#accept(check(recoverySchema, value), path);
+    if (retry < least && steps)
       throw this.#file.error([...path, "retry"], "Steps can stand in only for one step. Put them beside it.");
-    if (Array.isArray(recover)) return { retry: least, steps: this.steps(recover, path) };
-    return { retry: recover.retry ?? least, steps: this.steps(recover.steps, [...path, "steps"]) };
+    return { on: on && [on].flat().sort(), retry, steps: this.steps(steps, [...path, "steps"]) };
   }
 
   #accept<T>(checked: Checked<T>, base: Path, kind?: string): T {
@@ -184,7 +210,7 @@ export class StepReader {
     if ("use" in value) {
       const { use, with: given = {}, as, recover } = this.#accept(check(useSchema, value), path, "use");
       const filled = Object.fromEntries(Object.entries(given).map(([name, text]) => [name, text ?? ""]));
-      return { ...placed, use, with: filled, as, recover: this.recovery(recover, path), settings };
+      return { ...placed, use, with: filled, as, recover: this.recoveries(recover, path), settings };
     }
     if ("repeat" in value) {
       const { repeat, until, next, max } = this.#accept(check(repeatSchema, value), path, "repeat");
@@ -210,10 +236,12 @@ export class StepReader {
       action,
       ...(fallbacks.length > 0 && { fallbacks }),
       ...(verify !== undefined && { verify: this.conditions(verify, [...path, "verify"]) }),
-      ...(recover !== undefined && { recover: this.recovery(recover, path) }),
+      ...(recover !== undefined && { recover: this.recoveries(recover, path) }),
     };
   }
 }
+
+export const stepsToRecover = (recoveries: Recovery[] = []): FlowStep[] => recoveries.flatMap(({ steps }) => steps);
 
 /** Every block, step and condition below these, in the order in which they are written. */
 export function* everyNode(nodes: FlowNode[]): Generator<FlowNode> {
@@ -222,7 +250,7 @@ export function* everyNode(nodes: FlowNode[]): Generator<FlowNode> {
     if ("repeat" in node) yield* everyNode([...node.repeat, node.until, ...node.next]);
     if ("otherwise" in node && Array.isArray(node.otherwise)) yield* everyNode(node.otherwise);
     if ("verify" in node) yield* node.verify ?? [];
-    if ("recover" in node) yield* everyNode(node.recover?.steps ?? []);
+    if ("recover" in node) yield* everyNode(stepsToRecover(node.recover));
   }
 }
 

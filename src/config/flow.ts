@@ -24,6 +24,7 @@ import {
   type Recovery,
   type Requirement,
   StepReader,
+  stepsToRecover,
   type UseStep,
 } from "./flow-steps.ts";
 import { type Matrix, matrixSchema } from "./matrix.ts";
@@ -88,7 +89,7 @@ export interface Flow {
   steps: FlowStep[];
   verify: Condition[];
   /** For each step that has none of its own. */
-  recover?: Recovery | undefined;
+  recover?: Recovery[] | undefined;
 }
 
 /** Reads a flow or a recording of Chrome's DevTools Recorder, and finds every fault that can be found in that file alone. */
@@ -155,14 +156,14 @@ export function loadFlow(path: string, source?: string): Flow {
     requires: read.requirements(requires, ["requires"]),
     steps: read.steps(steps, ["steps"]),
     verify: read.conditions(verify, ["verify"]),
-    recover: read.recovery(recover, []),
+    recover: read.recoveries(recover, []),
   };
   checkVariables(flow, () => undefined);
   return flow;
 }
 
 export function stepsOf({ requires, steps, verify, recover }: Flow): (ActionStep | UseStep)[] {
-  return [...everyStep([...requires, ...steps, ...verify, ...(recover?.steps ?? [])])];
+  return [...everyStep([...requires, ...steps, ...verify, ...stepsToRecover(recover)])];
 }
 
 export function actionsOf(flow: Flow): Action[] {

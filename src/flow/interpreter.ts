@@ -15,29 +15,21 @@ import type {
 } from "../config/flow-steps.ts";
 import { ANY_PORT } from "../config/project.ts";
 import { outputNames, type Skill } from "../config/skill-library.ts";
-import type { ActionProposal, OwnTurn } from "../recorder/planner.ts";
-import { troubles } from "../recorder/step-problems.ts";
-import { type Action, describeAction } from "../schema/action.ts";
+import type { OwnTurn } from "../recorder/planner.ts";
+import { type Action, type ActionOf, describeAction } from "../schema/action.ts";
 import { hasEvent } from "../schema/events.ts";
 import { misfit } from "../schema/inputs.ts";
 import { mergeStepSettings, withStepSettings } from "../schema/step-settings.ts";
 import { literal, substitute, variablesIn } from "../schema/variables.ts";
 import type { End, Step } from "../take/records.ts";
 import { CallFrame, expressionOf, templatesFor } from "./call-frame.ts";
+import { failureOf, faultsOf, type FlowFailure, type Steps } from "./failure.ts";
 import { chooseAmong } from "./fallbacks.ts";
 import { type Choice, RecorderSteps } from "./recorder-steps.ts";
+import { forDialogs, type Handler, recovering } from "./recovery.ts";
 
 /** How much is checked: the `verify` of the first skill alone, that of every skill, or every step too. */
 export type Strictness = "light" | "standard" | "full";
-
-/** `told` is missing where the last step says it all. `mayRepeat` is false once anything may have taken effect. */
-export interface FlowFailure {
-  message?: string;
-  mayRepeat: boolean;
-}
-
-/** Yields proposals, is sent the turn after each, and gives a failure or nothing. */
-export type Steps<T = FlowFailure | undefined> = AsyncGenerator<ActionProposal, T, OwnTurn>;
 
 /** Something that has been read, and what it is in the take. */
 interface PageCheck {
@@ -53,7 +45,8 @@ interface SkillInvocation {
   /** What its loops have read, round by round. */
   collected: Map<string, PageCheck[]>;
   loops: number;
-  recovering: boolean;
+  /** Its own recoveries, and then what its callers do about dialogs. Missing among the steps of a recovery. */
+  handlers: Handler[] | undefined;
   home: ReturnType<OwnTurn["window"]>;
 }
 
@@ -77,6 +70,8 @@ export class FlowInterpreter {
   readonly #open: FlowNode[] = [];
   /** The error status with which the server has answered for the current page, if it has. */
   #outage: number | undefined;
+  /** Completes the last step that was done, if a dialog came in the middle of its text. */
+  #finishTyping: (() => Steps) | undefined;
 
   /** Paths in the take start at `folder`. `top` is the depth of the outermost calls. */
   constructor(
@@ -105,6 +100,7 @@ export class FlowInterpreter {
     skill: Skill,
     templates: Map<string, string>,
     depth: number,
+    inherited: Handler[] = [],
   ): Steps<{ failure: FlowFailure | undefined; outputs: Map<string, PageCheck> }> {
     const { name, flow } = skill;
     if (depth === 0) this.#reserved = actionsOf(flow).map((action) => "as" in action && action.as);
@@ -118,9 +114,10 @@ export class FlowInterpreter {
       weakSteps: [],
       collected: new Map(),
       loops: 0,
-      recovering: false,
+      handlers: undefined,
       home: this.#turn.window(),
     };
+    call.handlers = [...this.#handlersOf(flow.recover, call), ...inherited];
     const [start, deeds] = [performance.now(), this.#deeds];
     const outcome = (depth > 0 && this.#mistyped(skill, templates)) || (yield* this.#perform(call));
     const failure = outcome === "skipped" ? undefined : outcome && { ...outcome, mayRepeat: this.#deeds === deeds };
@@ -179,13 +176,17 @@ export class FlowInterpreter {
     }
     const failure = !holds && Array.isArray(otherwise) && (yield* this.#steps(otherwise, call));
     if (failure) return failure;
-    const unmet = yield* this.#attempt(call.frame.action(action), place, call);
+    const unmet = yield* this.#attemptPastDialogs(call.frame.action(action), place, call);
     return unmet && { ...unmet, message: `${name} requires what does not hold, at ${place}.` };
   }
 
   /** Whether a condition holds now. One that cannot be told is no "no": it becomes a step, which says why. */
   async *#look({ action, place }: Condition, call: SkillInvocation): Steps<boolean | FlowFailure> {
-    const check = call.frame.action(action);
+    const once = (): Steps<boolean | FlowFailure> => this.#lookOnce(call.frame.action(action), place, call);
+    return (yield* recovering(once, forDialogs(call.handlers), this.notices)) ?? true;
+  }
+
+  async *#lookOnce(check: Condition["action"], place: string, call: SkillInvocation): Steps<boolean | FlowFailure> {
     return (await this.#turn.holds(check)) ?? (yield* this.#attempt({ ...check, timeout: "0ms" }, place, call)) ?? true;
   }
 
@@ -197,17 +198,15 @@ export class FlowInterpreter {
           message: `The window that ${name} began in has closed, so ${step.place} was not done in another.`,
           mayRepeat: false,
         };
+      const own = this.#handlersOf("recover" in step ? step.recover : [], call);
+      const handlers = call.handlers && !("repeat" in step) ? [...own, ...call.handlers] : [];
       const once = (): Steps =>
         "repeat" in step
           ? this.#repeat(step, call)
           : "use" in step
-            ? this.#use(step, call)
-            : this.#doAction(step, call);
-      const recovery =
-        "repeat" in step || call.recovering
-          ? undefined
-          : (("recover" in step ? step.recover : undefined) ?? flow.recover);
-      const failure = yield* this.#within(step, this.#recovering(once, recovery, call));
+            ? this.#use(step, call, forDialogs(handlers))
+            : this.#doAction(step, call, forDialogs(handlers));
+      const failure = yield* this.#within(step, recovering<undefined>(once, handlers, this.notices));
       if (failure) return failure;
     }
     return undefined;
@@ -220,23 +219,31 @@ export class FlowInterpreter {
     return outcome;
   }
 
-  async *#recovering(once: () => Steps, recovery: Recovery | undefined, call: SkillInvocation): Steps {
-    for (let tries = 0; ; tries++) {
-      const failure = yield* once();
-      if (!failure || !recovery) return failure;
-      const { retry, steps } = recovery;
-      const standsIn = retry === 0 && steps.length > 0;
-      if (!standsIn && tries >= retry) return failure;
-      if (!standsIn && !failure.mayRepeat) {
-        this.notices.push("The step was not tried again, because it may have taken effect.");
-        return failure;
-      }
-      const worse = yield* this.#steps(steps, { ...call, recovering: true });
-      if (worse || standsIn) return worse;
-    }
+  #handlersOf(recoveries: Recovery[] | undefined, call: SkillInvocation): Handler[] {
+    return (recoveries ?? []).map((recovery) => ({
+      recovery,
+      on: recovery.on,
+      run: () => this.#recover(recovery, call),
+    }));
   }
 
-  async *#doAction(step: ActionStep, call: SkillInvocation): Steps {
+  async *#recover({ on, steps }: Recovery, call: SkillInvocation): Steps {
+    const finish = on?.includes("dialog") ? this.#finishTyping : undefined;
+    return (yield* this.#steps(steps, { ...call, handlers: undefined })) ?? (finish && (yield* finish()));
+  }
+
+  /** The flow must not go on with half a text. `type` adds to what is there, so it cannot be done again. */
+  async *#retype(action: ActionOf<"fill" | "type">, place: string, call: SkillInvocation): Steps {
+    const field = "fill" in action ? action.fill : action.type;
+    if (await this.#turn.holds({ expect: field, value: action.value })) return undefined;
+    if ("fill" in action) return yield* this.#attempt(action, place, call);
+    return {
+      message: `A dialog interrupted the typing at ${place}, so some of the text may be missing.`,
+      mayRepeat: false,
+    };
+  }
+
+  async *#doAction(step: ActionStep, call: SkillInvocation, handlers: Handler[]): Steps {
     const { frame } = call;
     const own = frame.action(step.action);
     const { fallbacks, fromRecorder, place } = step;
@@ -255,15 +262,15 @@ export class FlowInterpreter {
     if (this.#strictness !== "full") return undefined;
     const [trouble] = faultsOf(last);
     if (trouble) return { message: `At ${step.place}, ${trouble}.`, mayRepeat: false };
-    const unmet = yield* this.#steps(step.verify ?? [], { ...call, recovering: true });
+    const unmet = yield* this.#steps(step.verify ?? [], { ...call, handlers });
     return unmet && { ...unmet, mayRepeat: false };
   }
 
-  async *#use(step: UseStep, call: SkillInvocation): Steps {
+  async *#use(step: UseStep, call: SkillInvocation, handlers: Handler[]): Steps {
     const skill = call.skill.uses.get(step) as Skill;
     const { frame } = call;
     const templates = templatesFor(skill, step.with, (text) => frame.text(text));
-    const { failure, outputs } = yield* this.call(skill, templates, call.depth + 1);
+    const { failure, outputs } = yield* this.call(skill, templates, call.depth + 1, handlers);
     if (failure) call.weakSteps.push(step.place);
     for (const [theirs, own] of outputNames(step, skill)) {
       const reading = outputs.get(theirs) as PageCheck;
@@ -295,25 +302,32 @@ export class FlowInterpreter {
     const home = call.depth > 0 ? call.home() : undefined;
     if (!home || home.isCurrent) return undefined;
     const url = URL.parse(home.url);
-    return yield* this.#attempt(
+    return yield* this.#attemptPastDialogs(
       { window: { url: literal(url?.host ? url.pathname + url.search + url.hash : home.url) } },
       call.skill.flow.file.place([]),
       call,
     );
   }
 
-  async *#attempt(action: Action, place: string, { weakSteps }: SkillInvocation, notices: string[] = []): Steps {
+  /** For what is none of the flow's steps, and so has no other recovery. */
+  #attemptPastDialogs(action: Action, place: string, call: SkillInvocation): Steps {
+    return recovering<undefined>(() => this.#attempt(action, place, call), forDialogs(call.handlers), this.notices);
+  }
+
+  async *#attempt(action: Action, place: string, call: SkillInvocation, notices: string[] = []): Steps {
     const settings = mergeStepSettings(...this.#open.map(ownSettingsOf));
     const flowSteps = this.#nodes.length > 0 ? this.#open.map((node) => this.#nodes.indexOf(node)) : undefined;
     this.#turn = yield { action: withStepSettings(action, settings), place, flowSteps, notices };
     this.#notePage();
-    const { outcome } = this.#turn.last;
-    const touched = hasEvent(this.#turn.last, "touched");
-    const failed = outcome.status === "failed";
-    if (failed || notices.length > 0) weakSteps.push(place);
-    if (touched) this.#deeds++;
-    if (!failed && "as" in action && action.as !== undefined) this.variables.set(action.as, outcome.output ?? "");
-    return failed ? { mayRepeat: !touched || "fill" in action } : undefined;
+    const { last } = this.#turn;
+    const failure = failureOf(last);
+    if (failure || notices.length > 0) call.weakSteps.push(place);
+    if (hasEvent(last, "touched")) this.#deeds++;
+    if (failure) return failure;
+    const isCut = ("fill" in action || "type" in action) && hasEvent(last, "interrupted");
+    this.#finishTyping = isCut ? () => this.#retype(action, place, call) : undefined;
+    if ("as" in action && action.as !== undefined) this.variables.set(action.as, last.outcome.output ?? "");
+    return undefined;
   }
 
   #reading(frame: CallFrame, own: string): PageCheck {
@@ -339,7 +353,7 @@ export class FlowInterpreter {
         `[].concat(${rounds.map(({ template }) => expressionOf(template)).join(", ")})`,
         this.#freeName(own),
       ];
-      const failure = yield* this.#attempt({ evaluate: code, as }, skill.flow.file.place(["outputs"]), call);
+      const failure = yield* this.#attemptPastDialogs({ evaluate: code, as }, skill.flow.file.place(["outputs"]), call);
       if (failure) return failure;
       frame.bind(own, `\${${as}}`);
     }
@@ -372,7 +386,7 @@ export class FlowInterpreter {
         `${call.skill.name} ran in this app, and not at the origin of its "url". For another app, give it no "url" and begin it with "goto".`,
       );
     if (here?.href === this.#turn.last.evidence.url) return undefined;
-    return yield* this.#attempt({ goto: path }, file.place(["url"]), call);
+    return yield* this.#attemptPastDialogs({ goto: path }, file.place(["url"]), call);
   }
 
   #mistyped({ name, inputs }: Skill, templates: Map<string, string>): FlowFailure | undefined {
@@ -381,13 +395,4 @@ export class FlowInterpreter {
     );
     return fault === undefined ? undefined : { message: `${name} was not begun. ${fault}`, mayRepeat: true };
   }
-}
-
-/** What the strictest checking takes for a failure, although the action was done. */
-function faultsOf(step: Step): string[] {
-  const thrown = step.evidence.console.some(({ kind, background }) => kind === "exception" && !background);
-  return [
-    ...troubles(step).filter((trouble) => !trouble.endsWith(" opened")),
-    ...(thrown ? ["the page threw an exception"] : []),
-  ];
 }

@@ -7,7 +7,8 @@ import { isCheck } from "../schema/action.ts";
 import { type Input, valuesOf } from "../schema/inputs.ts";
 import { mapStrings } from "../schema/variables.ts";
 import type { End } from "../take/records.ts";
-import { FlowInterpreter, type Steps, type Strictness } from "./interpreter.ts";
+import type { Steps } from "./failure.ts";
+import { FlowInterpreter, type Strictness } from "./interpreter.ts";
 
 export function plannerOf(begin: (turn: OwnTurn) => Steps<End>): OwnPlanner {
   let doing: Steps<End> | undefined;

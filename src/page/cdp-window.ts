@@ -22,7 +22,7 @@ import type {
 } from "./app-window.ts";
 import { prepareFullPage } from "./capture/capture.ts";
 import { boxOf } from "./capture/walk-frames.ts";
-import { ActionError, ConnectionLost, DialogOpen, unlessGone } from "./errors.ts";
+import { ActionError, BehindDialog, ConnectionLost, DialogOpen, unlessGone } from "./errors.ts";
 import { deliveryStatus } from "./input/delivery-status.ts";
 import { matchesIn, whatShows } from "./locate/frame-paths.ts";
 import { pinPoints } from "./locate/points.ts";
@@ -117,12 +117,16 @@ export class CdpWindow implements AppWindow {
     const { failure, touchedAfter, recipient: _, unseen, ms, ...known } = sent;
     this.#unseen = unseen;
     const touched = touchedAfter !== undefined;
-    if (touched) page.context.stepLog.touchedAt = performance.now();
+    const { stepLog } = page.context;
+    if (touched) stepLog.touchedAt = performance.now();
+    // A dialog that an action opens ends that action well.
+    const endedInDialog = touched && failure instanceof DialogOpen;
+    if (endedInDialog && ("fill" in action || "type" in action)) stepLog.note("interrupted");
+    if (failure instanceof BehindDialog) stepLog.note("behind-dialog");
     const locate = Math.min(touchedAfter ?? ms, ms);
     return {
       ...known,
-      // A dialog that an action opens ends that action well.
-      failure: touched && failure instanceof DialogOpen ? undefined : failure,
+      failure: endedInDialog ? undefined : failure,
       touched,
       clock,
       ms: { locate, act: ms - locate, late: begun.value ?? 0 },

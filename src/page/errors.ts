@@ -1,11 +1,12 @@
 import { quote } from "../base/text.ts";
 import { ClosedError, ProtocolError } from "../protocol/index.ts";
+import type { ErrorKind } from "../schema/events.ts";
 import type { Dialog } from "../schema/evidence.ts";
 
 /** An action could not be done, or an expectation did not hold. `kind` is that of the finding. */
 export class ActionError extends Error {
   override readonly name: string = "ActionError";
-  readonly kind: "target" | "assertion" | "navigation" | "dialog";
+  readonly kind: ErrorKind;
 
   constructor(kind: ActionError["kind"], message: string, options?: ErrorOptions) {
     super(message, options);
@@ -20,6 +21,9 @@ export class DialogOpen extends ActionError {
     super("dialog", `${dialog} is open. Answer it first, with "dialog: accept" or "dialog: dismiss".`);
   }
 }
+
+/** A dialog that the page draws itself was in front of the target until time was up. */
+export class BehindDialog extends ActionError {}
 
 /** A call met a document that was being replaced. Asking again reaches the new one. */
 export class DocumentGone extends Error {

@@ -1,13 +1,18 @@
 import { formatDuration } from "../base/duration.ts";
 import { pause } from "../protocol/cancel.ts";
-import { ActionError, unlessGone } from "./errors.ts";
+import { ActionError, BehindDialog, unlessGone } from "./errors.ts";
 
 const LONGEST_PAUSE_MS = 100;
 
 /** One try at something that may not be possible yet. `explain` runs only if it is the last. */
 export type Attempt<T> =
   | { value: T }
-  | { explain: () => string | Promise<string>; giveUpAfter?: number; isAmbiguous?: true };
+  | {
+      explain: () => string | Promise<string>;
+      giveUpAfter?: number;
+      isAmbiguous?: true;
+      isBehindDialog?: boolean | undefined;
+    };
 
 export const DONE: Attempt<void> = { value: undefined };
 
@@ -42,7 +47,8 @@ export class Operation {
       const limit = Math.min(this.timeout, result?.giveUpAfter ?? Infinity);
       if (this.elapsed >= limit) {
         const why = (await Promise.resolve(result?.explain()).catch(unlessGone)) ?? "the page keeps loading.";
-        throw new ActionError(kind, limit === 0 ? why : `Gave up after ${formatDuration(limit)}: ${why}`);
+        const Failure = result?.isBehindDialog ? BehindDialog : ActionError;
+        throw new Failure(kind, limit === 0 ? why : `Gave up after ${formatDuration(limit)}: ${why}`);
       }
       await pause(Math.min(delay, limit - this.elapsed), this.signal);
     }

@@ -1,6 +1,6 @@
 import { quote } from "../base/text.ts";
 import { originOf } from "../base/url.ts";
-import type { Steps } from "../flow/interpreter.ts";
+import type { Steps } from "../flow/failure.ts";
 import type { PageLinks } from "../page/world/patrol-api.ts";
 import { pause } from "../protocol/cancel.ts";
 import type { OwnTurn } from "../recorder/planner.ts";

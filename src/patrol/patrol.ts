@@ -1,6 +1,6 @@
 // The planner that visits every page of an app.
 import { quote } from "../base/text.ts";
-import type { Steps } from "../flow/interpreter.ts";
+import type { Steps } from "../flow/failure.ts";
 import { isChange } from "../rules/writes.ts";
 import { hasEvent } from "../schema/events.ts";
 import { isApiCall, type Request } from "../schema/evidence.ts";

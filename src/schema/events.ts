@@ -68,8 +68,20 @@ const FEEDBACK = {
   "nothing-happened": () => "Nothing happened.",
 } satisfies Record<string, Wording>;
 
-/** `touched` says that the action reached the page, and so may have had an effect even if it failed. */
-export type EventCode = keyof typeof NOTICES | keyof typeof FEEDBACK | "touched";
+/** These have no sentence. */
+type Fact =
+  /** The action reached the page, and so may have had an effect even if it failed. */
+  | "touched"
+  /** A dialog opened while a text was being entered. */
+  | "interrupted"
+  /** The action failed because a dialog that the page draws itself was in front of its target. */
+  | "behind-dialog";
+
+export type EventCode = keyof typeof NOTICES | keyof typeof FEEDBACK | Fact;
+
+/** Why a step can fail. */
+export const ERROR_KINDS = ["target", "assertion", "navigation", "dialog"] as const;
+export type ErrorKind = (typeof ERROR_KINDS)[number];
 
 export const stepEventSchema = z.object({
   // A later version may know more codes.

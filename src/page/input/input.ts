@@ -21,7 +21,7 @@ export function notYet(element: Located, { why, cover }: NotReady): Attempt<neve
   const rule =
     cover?.control && `, or have it dismissed whenever it turns up: overlays: [${writeTarget(cover.control)}]`;
   const advice = cover ? ` Close that in an earlier step${rule ?? ""}.` : "";
-  return { explain: () => `${describeMatch(element)} ${why}.${advice}` };
+  return { explain: () => `${describeMatch(element)} ${why}.${advice}`, isBehindDialog: cover?.isDialog };
 }
 
 /** Does to one element what a person's hands would, if it is ready for that. Otherwise it does nothing. */

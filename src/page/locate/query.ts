@@ -1,7 +1,7 @@
 import { STEP_TIMEOUT_MS } from "../../rules/limits.ts";
 import { type Action, type ActionOf, clicksOrTaps, targetOf } from "../../schema/action.ts";
 import { tryCheck } from "../assertions.ts";
-import { ActionError, unlessGone } from "../errors.ts";
+import { ActionError, DialogOpen, unlessGone } from "../errors.ts";
 import { Operation } from "../operation.ts";
 import type { WindowContext } from "../window-context.ts";
 import { locate, type Located, namedBy } from "./locate.ts";
@@ -27,8 +27,12 @@ export async function elementsFor({ worlds, dialogs }: WindowContext, action: Ac
 export async function holdsNow(context: WindowContext, check: ActionOf<"expect">): Promise<boolean | undefined> {
   if (context.dialogs.open) return undefined;
   // Between two documents there is no answer, and that is not "no".
-  return new Operation(STEP_TIMEOUT_MS, context.dialogs.signal).retry("navigation", async () => {
+  const asking = new Operation(STEP_TIMEOUT_MS, context.dialogs.signal).retry("navigation", async () => {
     const attempt = await tryCheck(context, check, context.dialogs.signal);
     return { value: "isAmbiguous" in attempt ? undefined : "value" in attempt };
+  });
+  return asking.catch((error: unknown) => {
+    if (error instanceof DialogOpen) return undefined;
+    throw error;
   });
 }

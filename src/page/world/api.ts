@@ -80,7 +80,12 @@ export interface Found extends Unsure {
 }
 
 /** `why` is for people. */
-export type NotReady = { ready: false; why: string; isMoving?: true; cover?: { control: TargetQuery | undefined } };
+export type NotReady = {
+  ready: false;
+  why: string;
+  isMoving?: true;
+  cover?: { control: TargetQuery | undefined; isDialog: boolean };
+};
 export type Readiness = { ready: true; point: Point } | NotReady;
 
 export interface ElementState {

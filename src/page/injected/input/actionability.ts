@@ -155,7 +155,8 @@ export function coveredBy(hit: Element | undefined, element: Element): NotReady 
     role === "generic"
       ? describeElement({ role: `<${cover.localName}${cover.id ? ` id="${cover.id}"` : ""}>`, name })
       : describeElement({ role, name });
-  return { ready: false, why: `is covered by ${told}`, cover: { control } };
+  const isDialog = DIALOGS.has(role) || cover === openModal(document);
+  return { ready: false, why: `is covered by ${told}`, cover: { control, isDialog } };
 }
 
 export function unusable(element: Element, mustBeEnabled: boolean): NotReady | undefined {
