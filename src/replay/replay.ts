@@ -188,7 +188,9 @@ function jobOf(
         if (retry > 0) options.progress?.begun(`${likely}, attempt ${retry + 1}`);
         return replayTake(runner, take, path, { ...options, flows, retry, project: copy }).catch(
           async (error: unknown) => {
-            if (!(error instanceof CutShort) || retry === retries || signal?.aborted) throw error;
+            // On a Grid it has been run again already, wherever that repeats no write.
+            const isFinal = retry === retries || options.grid !== undefined || signal?.aborted;
+            if (!(error instanceof CutShort) || isFinal) throw error;
             await runner.closeBrowsers();
             using partial = new Take(path);
             return { ...judgeReplay(take, partial), file: take.path, verdict: "failed" };

@@ -36,7 +36,7 @@ test("a take is recorded through the address that was given, with its files, and
   expect((await replay(take)).verdict).toBe("passed");
 });
 
-test("a take whose node dies is run again only if it writes nothing, and workers share a full Grid", async () => {
+test("a take whose node dies is run again only if it writes nothing, also with retries, and workers share a full Grid", async () => {
   const site = await serve({ "/": SHOP, "/look": {}, "/ship": {} });
   const hub = await standInHub(1);
   const folder = folderWith({
@@ -54,7 +54,7 @@ test("a take whose node dies is run again only if it writes nothing, and workers
       return hub.killNodes();
     };
   site.log.length = 0;
-  const { takes } = await replay(folder, { grid: hub.url, workers: 2, pixels: false });
+  const { takes } = await replay(folder, { grid: hub.url, workers: 2, pixels: false, retries: 1 });
   expect(takes).toMatchObject([
     { verdict: "passed", notices: expect.arrayContaining([expect.stringContaining("run again in a new session")]) },
     { error: { code: "disconnected", message: expect.stringContaining("not run again, since step 2 sends POST") } },
