@@ -1,55 +1,26 @@
 // Text on a canvas as a target. It is looked for only where no element fits.
-import { partPattern, quote, squash } from "../../base/text.ts";
+import { PNG } from "pngjs";
+import { quote } from "../../base/text.ts";
 import type { Box } from "../../schema/evidence.ts";
 import type { Target } from "../../schema/target.ts";
 import type { Purpose } from "../world/api.ts";
 import type { FrameWorlds } from "../world/frame-worlds.ts";
 import type { Handle } from "../world/isolated-world.ts";
+import { canBeDrawn, type DrawnText, findDrawn, type Picture, readDrawn } from "./drawn-text.ts";
 import { findMatches, type Located } from "./locate.ts";
-import { hasOcr, linesIn, OCR_INSTALL, type Word } from "./ocr.ts";
+import { hasOcr, OCR_INSTALL } from "./ocr.ts";
 
 const CANVASES_READ = 6;
 const PHRASES_LISTED = 8;
 
-type Finder = (phrase: Word[]) => Word[] | undefined;
+type Finder = (picture: Picture) => Promise<DrawnText[]>;
 
-const textOf = (words: Word[]): string => words.map(({ text }) => text).join(" ");
-
-/** How to find a target in a phrase. Only one that is nothing but words can be drawn. */
 function finderOf(target: Target, purpose: Purpose): Finder | undefined {
-  const {
-    name,
-    text = name,
-    contains,
-    within: _,
-    nth: __,
-    ...others
-  } = typeof target === "string" ? { text: target } : target;
-  if (Object.keys(others).length > 0 || (purpose !== "point" && purpose !== "look")) return undefined;
-  if (text !== undefined) return (phrase) => (squash(textOf(phrase)) === squash(text) ? phrase : undefined);
-  const pattern = partPattern(contains ?? "");
-  return (phrase) => {
-    const has = (words: Word[]): boolean => pattern.test(textOf(words));
-    const to = phrase.findIndex((___, index) => has(phrase.slice(0, index + 1))) + 1;
-    const from = phrase.findLastIndex((___, index) => has(phrase.slice(index, to)));
-    return to > 0 ? phrase.slice(from, to) : undefined;
-  };
+  const isDrawable = canBeDrawn(target) && (purpose === "point" || purpose === "look");
+  return isDrawable ? (picture) => findDrawn(picture, target) : undefined;
 }
 
-/** Words that stand apart are phrases of their own. The edge of a box is often read as a bar or a bracket. */
-function phrasesOf(line: Word[]): Word[][] {
-  const height = Math.max(...line.map(({ bbox }) => bbox.y1 - bbox.y0));
-  const phrases: Word[][] = [[]];
-  for (const word of line) {
-    const last = phrases.at(-1)?.at(-1);
-    const text = word.text.replace(/^[|[\]]+|[|[\]]+$/g, "");
-    if (!text || (last && word.bbox.x0 - last.bbox.x1 > height)) phrases.push([]);
-    if (text) phrases.at(-1)?.push({ ...word, text });
-  }
-  return phrases.filter(({ length }) => length > 0);
-}
-
-async function pictureOf({ world, id }: Handle): Promise<{ size: [number, number]; variants: string[] } | undefined> {
+async function pictureOf({ world, id }: Handle): Promise<string | undefined> {
   const own = await world.call("picture", id);
   if (own || !world.isTop) return own;
   const { data } = await world.ask((cdp, options) => cdp.send("Page.captureScreenshot", { format: "png" }, options));
@@ -57,27 +28,13 @@ async function pictureOf({ world, id }: Handle): Promise<{ size: [number, number
 }
 
 async function findOn(canvas: Handle, find: Finder): Promise<Located[]> {
-  const { size: [width, height] = [1, 1], variants = [] } = (await pictureOf(canvas)) ?? {};
-  for (const variant of variants) {
-    const found = (await linesIn(variant))
-      .flatMap(phrasesOf)
-      .map(find)
-      .filter((words) => words !== undefined);
-    if (found.length === 0) continue;
-    return found.map((words) => {
-      const edge = (pick: typeof Math.min, side: keyof Word["bbox"]): number =>
-        pick(...words.map(({ bbox }) => bbox[side]));
-      const [left, top] = [edge(Math.min, "x0"), edge(Math.min, "y0")];
-      const part: Box = [
-        left / width,
-        top / height,
-        (edge(Math.max, "x1") - left) / width,
-        (edge(Math.max, "y1") - top) / height,
-      ];
-      return { ...canvas, role: "generic", name: textOf(words), rank: 0, part };
-    });
-  }
-  return [];
+  const png = await pictureOf(canvas);
+  if (!png) return [];
+  const picture = PNG.sync.read(Buffer.from(png, "base64"));
+  return (await find(picture)).map(({ text, box: [x, y, width, height] }) => {
+    const part: Box = [x / picture.width, y / picture.height, width / picture.width, height / picture.height];
+    return { ...canvas, role: "generic", name: text, rank: 0, part };
+  });
 }
 
 async function findOnAll(canvases: Handle[], find: Finder): Promise<Located[]> {
@@ -96,7 +53,7 @@ export async function explainCanvas(worlds: FrameWorlds, target: Target, purpose
   const { canvases } = await findMatches(worlds, target, purpose);
   if (canvases.length === 0 || !finderOf(target, purpose)) return "";
   if (!hasOcr()) return ` If it is drawn on the page's canvas, install the optional OCR packages: ${OCR_INSTALL}`;
-  const read = await findOnAll(canvases, (phrase) => phrase);
+  const read = await findOnAll(canvases, readDrawn);
   const listed = read.slice(0, PHRASES_LISTED).map(({ name }) => quote(name, 40));
   return listed.length > 0
     ? ` The canvas reads ${listed.join(", ")}${read.length > listed.length ? " and more" : ""}.`

@@ -1,64 +1,75 @@
-// Reads pictures with tesseract.js, which is an optional package.
+// Reads one line of print with tesseract.js, which is an optional package.
+import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
+import { join } from "node:path";
+import { promisify } from "node:util";
 import type { Worker as Thread } from "node:worker_threads";
+import { gunzip } from "node:zlib";
 import type { PSM, Worker } from "tesseract.js";
-import { sha256 } from "../../base/file-hash.ts";
+import { ActionError } from "../errors.ts";
+import { installedLanguages, type Language } from "./ocr-languages.ts";
 
-const PACKAGES = ["tesseract.js", "@tesseract.js-data/eng"] as const;
-export const OCR_INSTALL = `npm install ${PACKAGES.join(" ")}`;
-const SPARSE_TEXT = "11" as PSM;
-const PICTURES_REMEMBERED = 32;
+export const OCR_INSTALL = "npm install tesseract.js @tesseract.js-data/eng";
+const SINGLE_LINE = "7" as PSM;
 
 export interface Word {
   text: string;
   /** In the picture's pixels. */
-  bbox: { x0: number; y0: number; x1: number; y1: number };
+  left: number;
+  right: number;
+  /** From 0 to 100. */
+  confidence: number;
 }
 
 const require = createRequire(import.meta.url);
-const readings = new Map<string, Promise<Word[][]>>();
-let reader: Promise<Worker> | undefined;
+let languages: Language[] = [];
+/** A worker for each language. Given several, Tesseract keeps the first reading that is fairly good, and not the best. */
+let readers: Promise<Worker[]> | undefined;
 let busy = 0;
 
 export function hasOcr(): boolean {
+  if (languages.length === 0) languages = installedLanguages();
+  return languages.length > 0;
+}
+
+const threadOf = (worker: Worker): Thread => Reflect.get(worker, "worker");
+
+async function startReader({ code, folder }: Language): Promise<Worker> {
+  const { createWorker }: typeof import("tesseract.js") = require("tesseract.js");
   try {
-    for (const name of PACKAGES) require.resolve(name);
-    return true;
-  } catch {
-    return false;
+    // A worker that cannot load its language is never handed over, and would keep the process alive.
+    await promisify(gunzip)(await readFile(join(folder, `${code}.traineddata.gz`)));
+    const worker = await new Promise<Worker>((resolve, reject) => {
+      // With a folder nothing is downloaded, and without a cache nothing is written.
+      const options = { langPath: folder, cacheMethod: "none", errorHandler: reject };
+      createWorker(code, undefined, options, "debug_file /dev/null").then(resolve, reject);
+    });
+    await worker.setParameters({ tessedit_pageseg_mode: SINGLE_LINE, user_defined_dpi: "300" });
+    threadOf(worker).unref();
+    return worker;
+  } catch (error) {
+    throw new ActionError("target", `OCR cannot load @tesseract.js-data/${code} (${String(error)}). Install it again.`);
   }
 }
 
-async function startReader(): Promise<Worker> {
-  const { createWorker }: typeof import("tesseract.js") = require(PACKAGES[0]);
-  const { langPath, gzip }: { langPath: string; gzip: boolean } = require(PACKAGES[1]);
-  // Without a handler, a fault is thrown outside every promise.
-  const worker = await createWorker("eng", undefined, { langPath, gzip, cacheMethod: "none", errorHandler: () => {} });
-  await worker.setParameters({ tessedit_pageseg_mode: SPARSE_TEXT, user_defined_dpi: "192", debug_file: "/dev/null" });
-  return worker;
+async function wordsBy(worker: Worker, image: Buffer): Promise<Word[]> {
+  const { data } = await worker.recognize(image, {}, { blocks: true, text: false });
+  return (data.blocks ?? [])
+    .flatMap(({ paragraphs }) => paragraphs)
+    .flatMap(({ lines }) => lines)
+    .flatMap(({ words }) => words)
+    .map(({ text, bbox, confidence }) => ({ text, left: bbox.x0, right: bbox.x1, confidence }));
 }
 
-async function read(png: string): Promise<Word[][]> {
-  const worker = await (reader ??= startReader());
+/** The words of an image file that shows one line, as each installed language reads them. */
+export async function readLine(image: Buffer): Promise<Word[][]> {
+  if (!hasOcr()) throw new ActionError("target", `Reading a picture needs the optional OCR packages: ${OCR_INSTALL}`);
+  const workers = await (readers ??= Promise.all(languages.map(startReader)));
   // An idle reader must not keep the process alive.
-  const thread: Thread = Reflect.get(worker, "worker");
-  if (busy++ === 0) thread.ref();
+  if (busy++ === 0) for (const worker of workers) threadOf(worker).ref();
   try {
-    const { data } = await worker.recognize(Buffer.from(png, "base64"), {}, { blocks: true, text: false });
-    return (data.blocks ?? [])
-      .flatMap(({ paragraphs }) => paragraphs)
-      .flatMap(({ lines }) => lines)
-      .map(({ words }) => words.map(({ text, bbox }) => ({ text, bbox })));
+    return await Promise.all(workers.map((worker) => wordsBy(worker, image)));
   } finally {
-    if (--busy === 0) thread.unref();
+    if (--busy === 0) for (const worker of workers) threadOf(worker).unref();
   }
-}
-
-/** The lines of a PNG in Base64, word by word. */
-export function linesIn(png: string): Promise<Word[][]> {
-  const key = sha256(png);
-  if (readings.size >= PICTURES_REMEMBERED) readings.clear();
-  const reading = readings.get(key) ?? read(png);
-  readings.set(key, reading);
-  return reading;
 }

@@ -378,7 +378,7 @@ export interface CoreApi extends TypingApi, HurryApi {
   storageKeys(): { kind: string; name: string; timer?: { msAgo: number; delayed: boolean } | undefined }[];
 
   /** A canvas's picture, as PNG in Base64, ready to be read. `frame` is a screenshot, for one that gives no pixels. */
-  picture(id: ElementId, frame?: string): Promise<{ size: [number, number]; variants: string[] } | undefined>;
+  picture(id: ElementId, frame?: string): Promise<string | undefined>;
   /** A screenshot with labelled boxes drawn on it. Both are in Base64, and the result is a JPEG. */
   annotate(frame: string, labels: { box: Box; text: string }[], scale: number): Promise<string>;
 }

@@ -2,11 +2,7 @@
 import type { WorldApi } from "../../world/api.ts";
 import { closest, styleOf } from "../dom/tree.ts";
 
-/** Small print is read better when it is enlarged. */
-const READING_SCALE = 2;
-const LARGEST_READING = 6_000_000;
-/** A square of one colour with this side is ground, and not part of a letter. */
-const GROUND = 9;
+const LARGEST_READING = 4_000_000;
 
 function decode(png: string): Promise<ImageBitmap> {
   return createImageBitmap(new Blob([Uint8Array.from(atob(png), (byte) => byte.charCodeAt(0))]));
@@ -68,7 +64,7 @@ function ownPixels(canvas: HTMLCanvasElement, pen: CanvasRenderingContext2D): bo
 
 export async function picture(canvas: Element, frame: string | undefined): ReturnType<WorldApi["picture"]> {
   const { x, y, width, height } = canvas.getBoundingClientRect();
-  const scale = Math.min(READING_SCALE, Math.sqrt(LARGEST_READING / (width * height)));
+  const scale = Math.min(1, Math.sqrt(LARGEST_READING / (width * height)));
   const pen = sheet(width * scale, height * scale);
   const size: [number, number] = [pen.canvas.width, pen.canvas.height];
   if (frame === undefined) {
@@ -81,42 +77,5 @@ export async function picture(canvas: Element, frame: string | undefined): Retur
     const ratio = image.width / innerWidth;
     pen.drawImage(image, x * ratio, y * ratio, width * ratio, height * ratio, 0, 0, ...size);
   }
-  const plain = encode(pen, "image/png");
-  pen.putImageData(inkOf(pen.getImageData(0, 0, ...size)), 0, 0);
-  return { size, variants: [encode(pen, "image/png"), plain] };
-}
-
-/** Black on white, whatever each text stands on: a pixel is as dark as it differs from the ground to its left. */
-function inkOf({ data, width, height }: ImageData): ImageData {
-  const pixels = new Uint32Array(data.buffer);
-  const ink = new ImageData(width, height);
-  const out = new Uint32Array(ink.data.buffer).fill(0xffffffff);
-  const gap = (a = 0, b = 0): number =>
-    Math.max(
-      Math.abs((a & 255) - (b & 255)),
-      Math.abs(((a >> 8) & 255) - ((b >> 8) & 255)),
-      Math.abs(((a >> 16) & 255) - ((b >> 16) & 255)),
-    );
-  const half = GROUND >> 1;
-  const isGround = (at: number): boolean => {
-    for (let step = -half; step <= half; step += 2) {
-      for (const other of [at + step, at + step * width, at + step * (width + 1), at + step * (width - 1)]) {
-        if (gap(pixels[at], pixels[other] ?? pixels[at]) > 6) return false;
-      }
-    }
-    return true;
-  };
-  for (let row = 0; row < height; row++) {
-    let [ground, from] = [pixels[row * width], row * width];
-    for (let at = row * width; at < (row + 1) * width; at++) {
-      const difference = gap(pixels[at], ground);
-      if (difference <= 6) from = at;
-      else if (isGround(at)) {
-        // What lay between two grounds was the edge of a box.
-        if (at - from < 2 * GROUND) out.fill(0xffffffff, from, at);
-        [ground, from] = [pixels[at], at];
-      } else out[at] = 0xff000000 | (0x010101 * Math.max(0, 255 - 2 * difference));
-    }
-  }
-  return ink;
+  return encode(pen, "image/png");
 }
