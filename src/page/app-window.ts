@@ -85,6 +85,8 @@ export interface RecordedElements {
   destination: RecordedElement | undefined;
   /** What the element was in a run with other inputs, which is too little to find it by. */
   formerly: Fingerprint | undefined;
+  /** Whether a target was found in an image. If not, no image stands in for it. */
+  drawn: boolean;
   /** Whether a target that had to be healed is stored anew. */
   renames: boolean;
 }

@@ -3,7 +3,7 @@ import { unescape } from "node:querystring";
 import { partPattern, quote, squash } from "../base/text.ts";
 import type { ActionOf } from "../schema/action.ts";
 import { describeTarget, type Target } from "../schema/target.ts";
-import { locateOrRead } from "./locate/canvas-text.ts";
+import { type ImageSearch, locateOrRead } from "./locate/page-pictures.ts";
 import { describeMatch, explainAmbiguous, explainMissing } from "./locate/explain-miss.ts";
 import { locate, type Located, namedBy, nthOf } from "./locate/locate.ts";
 import { findOne } from "./locate/resolve-target.ts";
@@ -39,12 +39,19 @@ export function tryCheck(
   { worlds, stepLog }: WindowContext,
   action: ActionOf<"wait" | "expect">,
   signal: AbortSignal,
+  images?: ImageSearch,
 ): Promise<Attempt<unknown>> {
   const [subject, waits] = "wait" in action ? [action.wait, true] : [action.expect, false];
   if (typeof subject === "object" && "url" in subject) return checkUrl(worlds, subject.url, action);
   if (typeof subject === "object" && "response" in subject)
     return checkResponse(stepLog.network.answers.all, subject, action.value, { anyStatus: waits, signal });
-  return checkTarget(worlds, subject, action, !waits || action.state === undefined ? stepLog.passing.recent : []);
+  return checkTarget(
+    worlds,
+    subject,
+    action,
+    !waits || action.state === undefined ? stepLog.passing.recent : [],
+    images,
+  );
 }
 
 async function checkUrl(worlds: FrameWorlds, part: string, { state }: Assertion): Promise<Attempt<void>> {
@@ -60,10 +67,14 @@ export async function checkTarget(
   target: Target,
   condition: Assertion,
   toasts: Toast[],
+  images?: ImageSearch,
 ): Promise<Attempt<void>> {
   const { state = "visible", value, count } = condition;
   const purpose = state === "checked" || state === "unchecked" ? "check" : state.endsWith("abled") ? "point" : "look";
-  const all = await locateOrRead(worlds, target, purpose);
+  const toast = state === "visible" && count === undefined ? toastText(target, toasts) : undefined;
+  // A logo that shows the words says nothing of whether they have gone.
+  const isDrawable = state === "visible" && count !== 0 && toast === undefined;
+  const all = await locateOrRead(worlds, target, purpose, isDrawable ? images : undefined);
   const named =
     value === undefined || count !== undefined ? namedBy(target, all) : withoutCaptions(namedBy(target, all));
   const seen = nthOf(target) === undefined ? all : named;
@@ -71,7 +82,6 @@ export async function checkTarget(
     const [shown] = seen;
     return shown ? { explain: () => `${describeMatch(shown)} is still shown.` } : DONE;
   }
-  const toast = state === "visible" && count === undefined ? toastText(target, toasts) : undefined;
   if (toast !== undefined && (value === undefined || squash(value) === squash(toast))) return DONE;
   if (count !== undefined && seen.length !== count) {
     const listed = seen.slice(0, 5).map(describeMatch).join(", ");
@@ -86,7 +96,8 @@ export async function checkTarget(
   if (count === undefined && named.length > 1)
     return { explain: () => explainAmbiguous(worlds, target, purpose, named), isAmbiguous: true };
   for (const element of count === undefined ? named : seen) {
-    const fault = faultOf(await element.world.call("state", element.id), condition);
+    const actual = await element.world.call("state", element.id);
+    const fault = faultOf(actual && element.part ? { ...actual, value: element.name } : actual, condition);
     if (fault) return { explain: () => `${describeMatch(element)} ${fault}.` };
   }
   return DONE;
@@ -117,13 +128,18 @@ function faultOf(actual: ElementState | undefined, { state, value }: Assertion):
 }
 
 /** A table gives its rows, a field its value, and anything else its text. */
-export async function extract(worlds: FrameWorlds, target: Target, toasts: Toast[]): Promise<Attempt<unknown>> {
+export async function extract(
+  worlds: FrameWorlds,
+  target: Target,
+  toasts: Toast[],
+  images?: ImageSearch,
+): Promise<Attempt<unknown>> {
   // Older toasts may or may not still be there, so the one that the last action raised is the answer.
   const toast = toastText(target, toasts);
   if (toast !== undefined && (await locate(worlds, target, "look")).every(({ inToast, name }) => inToast || !name)) {
     return { value: toast };
   }
-  const found = await findOne(worlds, target, "look");
+  const found = await findOne(worlds, target, "look", images);
   if (!("value" in found)) return found;
   const { element } = found.value;
   if (element.part) return { value: element.name };

@@ -1,5 +1,7 @@
-import { formatDuration } from "../base/duration.ts";
+import { formatDuration, milliseconds } from "../base/duration.ts";
 import { pause } from "../protocol/cancel.ts";
+import { NAVIGATION_TIMEOUT_MS, STEP_TIMEOUT_MS } from "../rules/limits.ts";
+import type { Action } from "../schema/action.ts";
 import { ActionError, BehindDialog, unlessGone } from "./errors.ts";
 
 const LONGEST_PAUSE_MS = 100;
@@ -15,6 +17,11 @@ export type Attempt<T> =
     };
 
 export const DONE: Attempt<void> = { value: undefined };
+
+export function timeoutOf(action: Action): number {
+  if (action.timeout !== undefined) return milliseconds(action.timeout);
+  return "goto" in action || "history" in action ? NAVIGATION_TIMEOUT_MS : STEP_TIMEOUT_MS;
+}
 
 /** The deadline and the signal of one action, and whether it has reached the page. */
 export class Operation {

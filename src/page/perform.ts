@@ -1,7 +1,7 @@
 import { formatDuration, milliseconds } from "../base/duration.ts";
 import { quote } from "../base/text.ts";
 import { pause } from "../protocol/cancel.ts";
-import { NAVIGATION_TIMEOUT_MS, SCROLL_UNTIL_TIMEOUT_MS, STEP_TIMEOUT_MS } from "../rules/limits.ts";
+import { SCROLL_UNTIL_TIMEOUT_MS } from "../rules/limits.ts";
 import { type Action, type ActionOf, clicksOrTaps, targetOf, usesRef } from "../schema/action.ts";
 import type { Place, Target } from "../schema/target.ts";
 import { isBoolean } from "../schema/variables.ts";
@@ -12,7 +12,7 @@ import { mainFor, pickMenuItem } from "./electron.ts";
 import { zoomOut } from "./emulation.ts";
 import { ActionError, DialogOpen, unlessGone } from "./errors.ts";
 import { evaluate } from "./evaluate.ts";
-import { drag, strokeOf } from "./input/drag.ts";
+import { drag, pressedPlaceOf } from "./input/drag.ts";
 import { fill, focusIsInPassword } from "./input/fill.ts";
 import { dismissOverlays } from "./input/overlays.ts";
 import { byScript, isScripted } from "./input/scripted.ts";
@@ -22,6 +22,7 @@ import { upload } from "./input/upload.ts";
 import { CandidateLog } from "./locate/candidates.ts";
 import { describeMatch, explainMissing } from "./locate/explain-miss.ts";
 import { locate, type Located, namedBy } from "./locate/locate.ts";
+import { type ImageSearch, imageSearchFor } from "./locate/page-pictures.ts";
 import { refusePoints } from "./locate/points.ts";
 import {
   escalationOf,
@@ -33,7 +34,7 @@ import {
 } from "./locate/resolve-target.ts";
 import { resolveUrl } from "./navigation.ts";
 import { readResponse } from "./network/response-assertions.ts";
-import { type Attempt, DONE, Operation } from "./operation.ts";
+import { type Attempt, DONE, Operation, timeoutOf } from "./operation.ts";
 import { refuseForeign, refuseForeignAsker, refuseForeignFocus } from "./origin-guard.ts";
 import type { WindowContext } from "./window-context.ts";
 import type { Purpose } from "./world/api.ts";
@@ -55,20 +56,9 @@ interface RunOptions extends ActionOptions {
   begun?: Promise<unknown> | undefined;
 }
 
-function timeoutOf(action: Action): number {
-  if (action.timeout !== undefined) return milliseconds(action.timeout);
-  return "goto" in action || "history" in action ? NAVIGATION_TIMEOUT_MS : STEP_TIMEOUT_MS;
-}
-
 function isWanted(value = "true"): boolean {
   if (isBoolean(value)) return value.toLowerCase() === "true";
   throw new ActionError("target", `The value of a check is true or false, not ${quote(value)}.`);
-}
-
-/** Where in its target an action presses, if it says so. */
-function pressedPlaceOf(action: Action): Place | undefined {
-  if ("drag" in action) return strokeOf(action).at;
-  return "at" in action && !("hover" in action || "wheel" in action) ? action.at : undefined;
 }
 
 /** One try at an action whose variables are resolved. Every action is done here. */
@@ -77,6 +67,7 @@ export class ActionRunner {
   readonly #action: Action;
   readonly #options: RunOptions;
   readonly #operation: Operation;
+  readonly #images: ImageSearch | undefined;
   readonly #log = new CandidateLog();
   readonly #known: Progress = {};
   /** What is asked of the page only for the record. A document answers in order, so the action need not wait for it. */
@@ -87,13 +78,18 @@ export class ActionRunner {
     this.#action = action;
     this.#options = options;
     this.#operation = new Operation(timeoutOf(action), signal);
+    this.#images = imageSearchFor(action, options.recorded, this.#operation);
   }
 
   get progress(): Progress {
     return { ...this.#known, touchedAfter: this.#operation.touchedAfter };
   }
 
-  async run(): Promise<void> {
+  run(): Promise<void> {
+    return this.#run().finally(() => this.#images?.end());
+  }
+
+  async #run(): Promise<void> {
     const action = this.#action;
     const context = this.#context;
     const { input, navigation, dialogs, windows, tab, session } = context;
@@ -257,8 +253,8 @@ export class ActionRunner {
   ): Promise<Attempt<{ element: Located; identity: FoundElement }>> {
     const { worlds } = this.#context;
     const found = await (recordedElement
-      ? findRecorded(worlds, target, purpose, recordedElement, this.#operation.elapsed, this.#log)
-      : findOne(worlds, target, purpose));
+      ? findRecorded(worlds, target, purpose, recordedElement, this.#operation.elapsed, this.#log, this.#images)
+      : findOne(worlds, target, purpose, this.#images));
     if (!("value" in found)) {
       const explain = async (): Promise<string> => {
         await Promise.all(this.#asked);
@@ -313,8 +309,9 @@ export class ActionRunner {
     await this.#nameLastingly();
     await this.#operation.retry("wait" in action ? "target" : "assertion", async () => {
       await dismissOverlays(this.#context, this.#operation.signal);
-      return tryCheck(this.#context, action, this.#operation.signal);
+      return tryCheck(this.#context, action, this.#operation.signal, this.#images);
     });
+    await this.#noteImage();
   }
 
   async #extract(subject: ActionOf<"extract">["extract"]): Promise<void> {
@@ -326,8 +323,17 @@ export class ActionRunner {
         return stepLog.downloads.keep(subject.download, this.#options.downloadFolder);
       return typeof subject === "object" && "response" in subject
         ? readResponse(stepLog.network.answers.all, subject, reading)
-        : extract(worlds, subject, stepLog.passing.recent);
+        : extract(worlds, subject, stepLog.passing.recent, this.#images);
     });
+    await this.#noteImage();
+  }
+
+  /** A replay reads images only for a step whose take says that its words were in one. */
+  async #noteImage(): Promise<void> {
+    const [target, image] = [targetOf(this.#action), this.#images?.found[0]];
+    if (target === undefined || !image) return;
+    const fingerprint = await fingerprintElement(this.#context.worlds, target, "look", image).catch(unlessGone);
+    this.#known.element = { fingerprint };
   }
 
   /** For actions that find their elements by themselves. */

@@ -181,6 +181,7 @@ function recordedElements(proposal: ActionProposal, { variables, secrets }: Scop
     element: elementOf(recorded.fingerprint, targetOf(action)),
     destination: elementOf(recorded.destination, "drag" in action ? action.to : undefined),
     formerly: isNamedByInput(targetOf(action)) ? undefined : recorded.fingerprint,
+    drawn: [recorded.fingerprint, recorded.destination].some((print) => print?.drawn),
     renames: proposal.source === "cache",
   };
 }

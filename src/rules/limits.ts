@@ -12,6 +12,10 @@ export const SCROLL_UNTIL_TIMEOUT_MS = 60_000;
 export const AMBIGUITY_TIMEOUT_MS = 1000;
 /** How much longer than at its recording an exact target is waited for, before a near one is used. */
 export const HEALING_DELAY_MS = 500;
+/** Images are read only once an element has had its usual time to appear. */
+export const IMAGE_DELAY_MS = STEP_TIMEOUT_MS;
+/** A reading of images that is under way when time is up may go on for this long. */
+export const READING_OVERTIME_MS = 20_000;
 /** Input that the browser has taken may still be on its way to the page. */
 export const INPUT_DELIVERY_MS = 250;
 

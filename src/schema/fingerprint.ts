@@ -11,6 +11,8 @@ export const fingerprintSchema = z.object({
   /** The name of the button or link that it is a part of. */
   command: z.string().optional(),
   tag: z.string(),
+  /** It is an image, and `name` is the text that was read in it. */
+  drawn: z.boolean().optional(),
   /** It is a pane, whose text is no part of what it is. */
   scrolls: z.boolean().optional(),
   label: z.string().optional(),

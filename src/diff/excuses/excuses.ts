@@ -158,7 +158,7 @@ export class Excuses extends Normalizer {
   /** The middle of the last element that was acted on up to a step, where the pointer may still be. */
   pointerAt(step: number): Box | undefined {
     const acted = [...this.#steps].findLast(
-      ([at, { recorded }]) => at <= step && (recorded.box ?? recorded.fingerprint),
+      ([at, { recorded }]) => at <= step && (recorded.box ?? (recorded.fingerprint && !recorded.fingerprint.drawn)),
     );
     const box = acted?.[1].recorded.boxAfter ?? acted?.[1].recorded.box;
     return box && [box[0] + box[2] / 2, box[1] + box[3] / 2, 1, 1];

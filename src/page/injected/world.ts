@@ -3,7 +3,8 @@ import { type CoreApi, type ElementId, type NodeApi, WORLD } from "../world/api.
 import type { PointerApi } from "../world/pointer-api.ts";
 import { passFrame } from "./capture/commits.ts";
 import { release } from "./capture/freeze.ts";
-import { annotate, picture } from "./capture/images.ts";
+import { annotate } from "./capture/images.ts";
+import { imageUrl, picture } from "./locate/pictures.ts";
 import { listenForOpening } from "./capture/open-menus.ts";
 import { snapshot, takeViewedParts } from "./capture/snapshot.ts";
 import { beginTour, endTour, listenForTours, tileNow, tourTo } from "./capture/tour.ts";
@@ -171,7 +172,8 @@ export const api: CoreApi & PointerApi = {
   tileNow,
   endTour,
 
-  picture: async (id, frame) => withElement(id, undefined, (canvas) => picture(canvas, frame)),
+  picture: async (id, from) => withElement(id, undefined, (element) => picture(element, from)),
+  imageUrl: (id) => withElement(id, undefined, imageUrl),
   annotate,
   storageKeys,
 };

@@ -1,6 +1,6 @@
 // `drag`, both where the page follows the pointer and where the browser's own drag and drop takes over.
 import type { Protocol } from "devtools-protocol";
-import type { ActionOf } from "../../schema/action.ts";
+import type { Action, ActionOf } from "../../schema/action.ts";
 import type { Place, Target } from "../../schema/target.ts";
 import { unlessGone } from "../errors.ts";
 import type { Located } from "../locate/locate.ts";
@@ -179,4 +179,10 @@ export async function drag(
     stop();
     tab.cdp.send("Input.setInterceptDrags", { enabled: false }).catch(() => {});
   }
+}
+
+/** Where in its target an action presses, if it says so. */
+export function pressedPlaceOf(action: Action): Place | undefined {
+  if ("drag" in action) return strokeOf(action).at;
+  return "at" in action && !("hover" in action || "wheel" in action) ? action.at : undefined;
 }

@@ -53,6 +53,8 @@ const textOf = (words: Word[]): string =>
 async function readInk(ink: Uint8Array, width: number): Promise<Reading[]> {
   const height = ink.length / width;
   const all: Reading[] = [];
+  // Print leaves much of its ground bare, and a piece of a photo does not.
+  if (width > height / 2 && ink.filter((value) => value < 64).length < 0.3 * ink.length) return all;
   for (const printed of PRINT_HEIGHTS) {
     const scale = printed / height;
     const placeOf = (x: number): number => Math.min(width, Math.max(0, Math.round((x - MARGIN) / scale)));
@@ -61,11 +63,12 @@ async function readInk(ink: Uint8Array, width: number): Promise<Reading[]> {
       // A reading that skips a word would pass for a shorter text.
       const ends = [0, ...words.map(({ right }) => right)];
       const starts = [...words.map(({ left }) => left), width];
-      const skips = starts.some((start, at) => start - (ends[at] ?? 0) > (at % words.length ? 1.5 : 0.7) * height);
+      const skips = starts.some((start, at) => start - (ends[at] ?? 0) > (at % words.length ? 1.5 : 0.5) * height);
       if (words.length === 0 || skips) continue;
       all.push({ words, confidence: words.reduce((sum, { confidence }) => sum + confidence, 0) / words.length });
     }
     if (all.some(({ words }) => words.every(({ confidence }) => confidence >= SURE))) break;
+    if (printed !== PRINT_HEIGHTS[0] && all.every(({ confidence }) => confidence < LEGIBLE / 2)) break;
   }
   return all.filter(({ confidence }) => confidence >= LEGIBLE).sort((a, b) => b.confidence - a.confidence);
 }
@@ -136,7 +139,7 @@ export function canBeDrawn(target: Target): boolean {
 }
 
 /** Pixels do not tell `…` from three dots, or one kind of quotation mark from another. */
-const asDrawn = (text: string): string => text.normalize("NFKC").replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+const asDrawn = (text: string): string => text.normalize("NFKC").replace(/\.{2,}/g, "...").replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
 
 /** The shortest runs of words that hold a part. */
 function runsWith(part: RegExp, words: Word[]): Word[][] {

@@ -4,7 +4,7 @@ import { describeElement, quote, squash } from "../../base/text.ts";
 import { describeTarget, type Target, type TargetQuery, writeTarget } from "../../schema/target.ts";
 import type { Purpose } from "../world/api.ts";
 import type { FrameWorlds } from "../world/frame-worlds.ts";
-import { explainCanvas } from "./canvas-text.ts";
+import { explainDrawn } from "./page-pictures.ts";
 import { equalsAmong, isSame, locate, type Located, nthOf } from "./locate.ts";
 
 const LISTED_AT_MOST = 5;
@@ -49,7 +49,7 @@ export async function explainMissing(worlds: FrameWorlds, target: Target, purpos
     purpose === "look" && text && (await locate(worlds, { ...rest, contains: text, within }, purpose)).length > 0;
   const hint = isPart ? ` It is part of a longer text: write contains: ${JSON.stringify(text)}.` : "";
   const scope = !offer && scopes[0] ? ` That is ${describeMatch(scopes[0])}.` : "";
-  return `there is no ${wanted}${place}.${hint}${offer}${scope}${await explainCanvas(worlds, target, purpose)}`;
+  return `there is no ${wanted}${place}.${hint}${offer}${scope}${await explainDrawn(worlds, target, purpose)}`;
 }
 
 function nearestTo(words: string, matches: Located[]): string[] {

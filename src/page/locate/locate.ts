@@ -27,10 +27,10 @@ function chainOf(worlds: FrameWorlds, target: Target): { world: IsolatedWorld; c
   return { world: outer.world, chain: [...outer.chain, query] };
 }
 
-/** What fits a target and, where nothing does, the canvases that it might be drawn on. */
+/** What fits a target and, where nothing does, the pictures that it might be drawn on. */
 export interface Matches {
   matches: Located[];
-  canvases: Handle[];
+  pictures: Handle[];
 }
 
 async function searchFrom(worlds: FrameWorlds, world: IsolatedWorld, search: Search): Promise<Matches> {
@@ -39,14 +39,14 @@ async function searchFrom(worlds: FrameWorlds, world: IsolatedWorld, search: Sea
   const inFrames = found.frames.map(async ({ id, name, met, behindModal }): Promise<Matches> => {
     const chain = search.chain.slice(met);
     const inner = chain.some((query) => query.id !== undefined) ? undefined : await worlds.inside({ world, id }, name);
-    const { matches = [], canvases = [] } =
+    const { matches = [], pictures = [] } =
       (inner && (await searchFrom(worlds, inner, { ...search, chain }).catch(unlessGone))) ?? {};
-    return { matches: matches.map((match) => (behindModal ? { ...match, rank: match.rank % 4 } : match)), canvases };
+    return { matches: matches.map((match) => (behindModal ? { ...match, rank: match.rank % 4 } : match)), pictures };
   });
   const others = await Promise.all(inFrames);
   return {
     matches: [...found.matches.map((match) => ({ ...match, world })), ...others.flatMap(({ matches }) => matches)],
-    canvases: [...found.canvases.map((id) => ({ world, id })), ...others.flatMap(({ canvases }) => canvases)],
+    pictures: [...found.pictures.map((id) => ({ world, id })), ...others.flatMap(({ pictures }) => pictures)],
   };
 }
 
@@ -58,6 +58,12 @@ export async function findMatches(
 ): Promise<Matches> {
   const { world, chain } = chainOf(worlds, target);
   return searchFrom(worlds, world, { chain, purpose, includeHidden });
+}
+
+/** The images that a target could be drawn in, in all frames. */
+export async function findImages(worlds: FrameWorlds, target: Target): Promise<Handle[]> {
+  const { world, chain } = chainOf(worlds, target);
+  return (await searchFrom(worlds, world, { chain, purpose: "look", images: true })).pictures;
 }
 
 /** Every element that fits a target, in all frames. Its own `nth` is left to the caller. */

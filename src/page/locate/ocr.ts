@@ -10,6 +10,8 @@ import { ActionError } from "../errors.ts";
 import { installedLanguages, type Language } from "./ocr-languages.ts";
 
 export const OCR_INSTALL = "npm install tesseract.js @tesseract.js-data/eng";
+/** A dictionary would turn what is drawn into a word that is not. */
+const CONFIG = "debug_file /dev/null\nload_system_dawg 0\nload_freq_dawg 0";
 const SINGLE_LINE = "7" as PSM;
 
 export interface Word {
@@ -42,7 +44,7 @@ async function startReader({ code, folder }: Language): Promise<Worker> {
     const worker = await new Promise<Worker>((resolve, reject) => {
       // With a folder nothing is downloaded, and without a cache nothing is written.
       const options = { langPath: folder, cacheMethod: "none", errorHandler: reject };
-      createWorker(code, undefined, options, "debug_file /dev/null").then(resolve, reject);
+      createWorker(code, undefined, options, CONFIG).then(resolve, reject);
     });
     await worker.setParameters({ tessedit_pageseg_mode: SINGLE_LINE, user_defined_dpi: "300" });
     threadOf(worker).unref();

@@ -38,10 +38,13 @@ function isDivided(picture: Picture, a: Area, b: Area): boolean {
   return false;
 }
 
-function standInLine(a: Area, b: Area): boolean {
+function standInLine(a: Group, b: Group): boolean {
   const [low, high] = [Math.min(heightOf(a), heightOf(b)), Math.max(heightOf(a), heightOf(b))];
   const shared = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) + 1;
-  return high <= 2 * low && shared >= 0.6 * low && gapOf(a, b) <= high;
+  if (high > 2 * low || shared < 0.6 * low) return false;
+  // Words with no tall letter, such as "run now", are lower than a monospaced space is wide.
+  const isLow = ({ marks }: Group): boolean => marks.length > 1 && marks.every((mark) => heightOf(mark) >= high - 1 || marks.some((outer) => encloses(outer, mark)));
+  return gapOf(a, b) <= high || (gapOf(a, b) <= 1.3 * high && isLow(a) && isLow(b));
 }
 
 /** Punctuation, an accent, or a loose stroke of a Chinese character. */
@@ -56,7 +59,7 @@ function belongsTo(small: Area, line: Area): boolean {
   );
 }
 
-function merged(picture: Picture, groups: Group[], fit: (a: Area, b: Area) => boolean): Group[] {
+function merged(picture: Picture, groups: Group[], fit: (a: Group, b: Group) => boolean): Group[] {
   const done: Group[] = [];
   for (const group of groups.toSorted((a, b) => a.left - b.left)) {
     const host = done.findLast(
@@ -71,21 +74,35 @@ function merged(picture: Picture, groups: Group[], fit: (a: Area, b: Area) => bo
   return done.length < groups.length ? merged(picture, done, fit) : done;
 }
 
-/** An icon or a checkbox beside a label stands apart, and reaches past the letters both above and below. */
-function withoutIcons(group: Group): Area[] {
-  const height = heightOf(group);
-  const atStart = (mark: Area): boolean => mark.right < group.left + 1.3 * height;
-  const atEnd = (mark: Area): boolean => mark.left > group.right - 1.3 * height;
-  for (const isAtSide of [atStart, atEnd]) {
-    const tallest = group.marks.find((mark) => isAtSide(mark) && heightOf(mark) >= height - 1);
-    if (!tallest || widthOf(tallest) < 0.6 * height) continue;
-    const marks = group.marks.filter((mark) => gapOf(mark, tallest) > 0);
-    if (marks.length === 0) continue;
+function isSquare(picture: Picture, mark: Area): boolean {
+  const [width, height, row] = [widthOf(mark), heightOf(mark), picture.width];
+  const isStraight = (corner: number, along: number, across: number): boolean =>
+    [0.2, 0.35, 0.5, 0.65, 0.8].every((share) => {
+      const at = corner + Math.round(share * (height - 2)) * along;
+      return contrast(picture, at, at - across) > DIVIDER;
+    });
+  const corner = mark.top * row + mark.left;
+  return (
+    height >= 10 &&
+    Math.abs(width - height) <= 1 &&
+    [corner, corner + (height - 1) * row].every((from) => isStraight(from, 1, row)) &&
+    [corner, corner + width - 1].every((from) => isStraight(from, row, 1))
+  );
+}
+
+/** What stands apart beside a label is a checkbox if it is square, and an icon if it reaches past the letters. */
+function withoutIcons(picture: Picture, group: Group): Area[] {
+  const ends = group.marks.filter(({ left, right }) => left === group.left || right === group.right);
+  for (const end of ends) {
+    const [height, marks] = [heightOf(end), group.marks.filter((mark) => gapOf(mark, end) > 0)];
+    if (marks.length === 0 || widthOf(end) < 0.6 * height || widthOf(end) > 1.3 * height) continue;
     const label = marks.reduce(around);
-    const overhangs = tallest.top < label.top && tallest.bottom >= label.bottom && heightOf(label) <= height - 2;
-    const feet = marks.filter(({ bottom }) => Math.abs(bottom - tallest.bottom) <= 1);
-    if (overhangs && 2 * feet.length <= marks.length && gapOf(tallest, label) >= 3)
-      return [tallest, ...withoutIcons({ ...label, marks })];
+    const overhangs = end.top < label.top && end.bottom >= label.bottom && heightOf(label) <= height - 2;
+    const feet = marks.filter(({ bottom }) => Math.abs(bottom - end.bottom) <= 1);
+    const isIcon = overhangs && 2 * feet.length <= marks.length;
+    // Some Chinese characters are square too, but those are no taller than their neighbours.
+    const isBox = isSquare(picture, end) && (label.top > end.top + 1 || marks.every((mark) => heightOf(mark) < height) || gapOf(end, label) > height / 3);
+    if ((isIcon || isBox) && gapOf(end, label) >= 3) return [end, ...withoutIcons(picture, { ...label, marks })];
   }
   return [group];
 }
@@ -96,7 +113,7 @@ function phrasesAmong(picture: Picture, marks: Area[]): Phrase[] {
   const single = marks.filter((mark) => !enclosed.has(mark)).map((mark) => ({ ...mark, marks: [mark] }));
   const lines = merged(picture, single, standInLine);
   return merged(picture, lines, (a, b) => standInLine(a, b) || belongsTo(a, b) || belongsTo(b, a))
-    .flatMap(withoutIcons)
+    .flatMap((group) => withoutIcons(picture, group))
     .filter((area) => heightOf(area) >= SMALLEST_PRINT && widthOf(area) > 1)
     .map(({ left, top, right, bottom }) => {
       const area = { left, top, right, bottom };
@@ -119,8 +136,11 @@ export function inkOf(picture: Picture, area: Area): Uint8Array {
   );
   const { data } = picture;
   const light = (at: number): number => (data[4 * at] ?? 0) + (data[4 * at + 1] ?? 0) + (data[4 * at + 2] ?? 0);
-  // An outline ends one pixel past its mark, so the last row and column are ground.
-  const rim = pixels.filter((_, at) => at % width === width - 1 || at >= width * (height - 1));
+  // An outline ends one pixel past its mark, so the last column is ground, like the row above and the column before.
+  const rim = [
+    ...pixels.slice(0, width).map((at) => (area.top > 0 ? at - picture.width : at)),
+    ...pixels.filter((_, at) => at % width === 0).flatMap((at) => [area.left > 0 ? at - 1 : at, at + width - 1]),
+  ];
   const ground = rim.sort((a, b) => light(a) - light(b))[rim.length >> 1] ?? 0;
   // The mean of the channels evens out the coloured fringes of subpixel rendering.
   const gap = (at: number, channel: number): number =>
@@ -128,10 +148,12 @@ export function inkOf(picture: Picture, area: Area): Uint8Array {
   const gaps = pixels.map((at) => gap(at, 0) + gap(at, 1) + gap(at, 2));
   const darkest = gaps.reduce((a, b) => Math.max(a, b), 1);
   const ink = Uint8Array.from(gaps, (value) => (255 * value) / darkest);
-  for (let row = Math.ceil(0.6 * height); row < height && width > 2 * height; row++) {
+  for (let row = Math.ceil(0.6 * height); row < height && width > 1.5 * height; row++) {
     const line = ink.subarray(row * width, (row + 1) * width);
-    const isUnderline = line.filter((value) => value > 64).length > 0.93 * width;
-    if (isUnderline) line.fill(0);
+    // The feet of letters may fill a row as well, but not so evenly.
+    const usual = line.toSorted()[width >> 1] ?? 0;
+    const even = line.filter((value, x) => Math.abs(value - usual) < 8 && value === line[x + 1]);
+    if (usual > 64 && even.length > 0.65 * width) line.fill(0);
   }
   return ink;
 }

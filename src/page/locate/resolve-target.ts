@@ -10,7 +10,7 @@ import type { Purpose } from "../world/api.ts";
 import type { FrameWorlds } from "../world/frame-worlds.ts";
 import type { IsolatedWorld } from "../world/isolated-world.ts";
 import { CandidateLog } from "./candidates.ts";
-import { locateOrRead } from "./canvas-text.ts";
+import { type ImageSearch, locateOrRead } from "./page-pictures.ts";
 import { describeMatch, explainAmbiguous, explainMissing } from "./explain-miss.ts";
 import { equalsAmong, isSame, locate, type Located, locateInContext, namedBy, nthOf } from "./locate.ts";
 import { gainsWords, hasEscalated, isRewording, sameButForNumbers } from "./similar-names.ts";
@@ -37,8 +37,13 @@ export interface ResolvedTarget {
 
 export const queryOf = (target: Target): TargetQuery => (typeof target === "string" ? { name: target } : target);
 
-export async function findOne(worlds: FrameWorlds, target: Target, purpose: Purpose): Promise<Attempt<ResolvedTarget>> {
-  return onlyOf(worlds, target, purpose, namedBy(target, await locateOrRead(worlds, target, purpose)));
+export async function findOne(
+  worlds: FrameWorlds,
+  target: Target,
+  purpose: Purpose,
+  images?: ImageSearch,
+): Promise<Attempt<ResolvedTarget>> {
+  return onlyOf(worlds, target, purpose, namedBy(target, await locateOrRead(worlds, target, purpose, images)));
 }
 
 function onlyOf(worlds: FrameWorlds, target: Target, purpose: Purpose, matches: Located[]): Attempt<ResolvedTarget> {
@@ -59,11 +64,12 @@ export async function findRecorded(
   recordedElement: RecordedElement,
   elapsed: number,
   log: CandidateLog,
+  images?: ImageSearch,
 ): Promise<Attempt<ResolvedTarget>> {
   log.reset();
   const { fingerprint } = recordedElement;
-  const all = await (fingerprint.tag === "canvas"
-    ? locateOrRead(worlds, target, purpose)
+  const all = await (fingerprint.tag === "canvas" || fingerprint.drawn
+    ? locateOrRead(worlds, target, purpose, images)
     : locateInContext(worlds, target, purpose, fingerprint.context));
   if (all.length === 0) {
     const healed =
@@ -236,9 +242,10 @@ export function framePath({ owner }: IsolatedWorld): string[] {
   return owner ? [...framePath(owner.world), owner.name] : [];
 }
 
-async function fingerprintOf({ world, id }: Located): Promise<Fingerprint | undefined> {
+async function fingerprintOf({ world, id, part, role, name }: Located): Promise<Fingerprint | undefined> {
   const print = await world.call("fingerprint", id);
-  return print && { ...print, frames: framePath(world) };
+  const asRead = part && print?.tag !== "canvas" && { drawn: true, role, name, command: undefined };
+  return print && { ...print, ...asRead, frames: framePath(world) };
 }
 
 /** The fingerprint to store for an element that `target` found. */

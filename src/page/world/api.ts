@@ -63,6 +63,7 @@ export interface Search {
   chain: Query[];
   purpose: Purpose;
   includeHidden?: boolean;
+  images?: boolean;
   context?: Fingerprint["context"];
 }
 
@@ -72,8 +73,8 @@ interface Unsure {
 }
 
 export interface Found extends Unsure {
-  /** The visible canvases that the target could be drawn on, if nothing else matches. */
-  canvases: ElementId[];
+  /** The visible canvases, or with `images` the images, that the target could be drawn on if nothing matches. */
+  pictures: ElementId[];
   matches: Match[];
   /** Visible frames, each with the number of the chain's levels that the elements around it have met. */
   frames: { id: ElementId; name: string; met: number; behindModal: boolean }[];
@@ -377,8 +378,9 @@ export interface CoreApi extends TypingApi, HurryApi {
   /** The keys of `localStorage` and `sessionStorage`. */
   storageKeys(): { kind: string; name: string; timer?: { msAgo: number; delayed: boolean } | undefined }[];
 
-  /** A canvas's picture, as PNG in Base64, ready to be read. `frame` is a screenshot, for one that gives no pixels. */
-  picture(id: ElementId, frame?: string): Promise<string | undefined>;
+  /** What a canvas or an image shows, as PNG in Base64. For one that gives no pixels, pass its file or a screenshot. */
+  picture(id: ElementId, from?: { file?: string; frame?: string }): Promise<string | undefined>;
+  imageUrl(id: ElementId): string | undefined;
   /** A screenshot with labelled boxes drawn on it. Both are in Base64, and the result is a JPEG. */
   annotate(frame: string, labels: { box: Box; text: string }[], scale: number): Promise<string>;
 }

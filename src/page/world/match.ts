@@ -14,6 +14,6 @@ export interface Match {
   inToast?: boolean;
   /** Whether it is in the row that the search asked about. Only the best matches of a document say. */
   isInContext?: boolean;
-  /** For text that is drawn on a canvas: where, as shares of the canvas's width and height. */
+  /** For text that is drawn on a canvas or in an image: where, as shares of its width and height. */
   part?: Box;
 }

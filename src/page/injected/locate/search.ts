@@ -12,6 +12,7 @@ import { latentTextOf } from "../dom/text.ts";
 import { childrenOf, closest, elementsBelow, holds, isFrame, lineOf, parentOf } from "../dom/tree.ts";
 import { codeRowOf, isRoot, whyHidden } from "../dom/visibility.ts";
 import { isInToast } from "../settle/passing.ts";
+import { picturesAmong } from "./pictures.ts";
 import { elementOf, idOf } from "../refs.ts";
 import { commandNameOf } from "../view/submit-target.ts";
 import { lastingNameOf } from "./panes.ts";
@@ -126,7 +127,7 @@ export function search({ chain, purpose, ...wish }: Search): Found | { invalid: 
   for (const { css } of chain) {
     if (css !== undefined && !isSelector(css)) return { invalid: `${JSON.stringify(css)} is not a CSS selector.` };
   }
-  if (!document.documentElement) return { matches: [], frames: [], canvases: [], possibleHosts: false };
+  if (!document.documentElement) return { matches: [], frames: [], pictures: [], possibleHosts: false };
   const frames = elementsBelow(document.documentElement)
     .filter((element) => isFrame(element) && !whyHidden(element))
     .map((element) => ({ element, met: 0 }));
@@ -155,12 +156,7 @@ export function search({ chain, purpose, ...wish }: Search): Found | { invalid: 
   return {
     matches: found.map((element) => matchOf(element, purpose, includeHidden)),
     possibleHosts: hasPossibleHosts(),
-    canvases:
-      found.length > 0
-        ? []
-        : pool()
-            .filter((element) => element.localName === "canvas" && !whyHidden(element))
-            .map(idOf),
+    pictures: found.length > 0 ? [] : picturesAmong(pool(), wish.images === true).map(idOf),
     frames: frames.map(({ element, met }) => ({
       id: idOf(element),
       name: nameOf(element) || (element.getAttribute("name") ?? ""),
