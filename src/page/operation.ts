@@ -27,7 +27,7 @@ export function timeoutOf(action: Action): number {
 export class Operation {
   /** How long it took until the page was first touched. Missing while it has not been. */
   touchedAfter: number | undefined;
-  readonly timeout: number;
+  timeout: number;
   readonly signal: AbortSignal;
   readonly #start = performance.now();
 

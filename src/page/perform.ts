@@ -29,6 +29,7 @@ import {
   findOne,
   findRecorded,
   fingerprintElement,
+  fingerprintOf,
   lastingTarget,
   type RecordedElement,
 } from "./locate/resolve-target.ts";
@@ -330,10 +331,8 @@ export class ActionRunner {
 
   /** A replay reads images only for a step whose take says that its words were in one. */
   async #noteImage(): Promise<void> {
-    const [target, image] = [targetOf(this.#action), this.#images?.found[0]];
-    if (target === undefined || !image) return;
-    const fingerprint = await fingerprintElement(this.#context.worlds, target, "look", image).catch(unlessGone);
-    this.#known.element = { fingerprint };
+    const image = this.#images?.found[0];
+    if (image) this.#known.element = { fingerprint: await fingerprintOf(image).catch(unlessGone) };
   }
 
   /** For actions that find their elements by themselves. */

@@ -84,9 +84,10 @@ describe("images", () => {
     const timeout = "100ms";
     await page.do({ expect: "Play", value: "Play", timeout });
     await page.do({ extract: { contains: "4711" }, as: "order", timeout });
+    await page.do({ hover: "Play", timeout });
     for (const click of ["Play", "Send", "Order 4711"]) await page.do({ click, timeout });
     expect(await page.state("got")).toEqual(["near true", "input true", "far true"]);
-    await page.finish();
+    expect(JSON.stringify((await page.finish()).steps[2].outcome)).toContain('"4711"');
     expect(await page.replay()).toMatchObject({ verdict: "passed", findings: [] });
   }, 60_000);
 

@@ -139,7 +139,12 @@ export function canBeDrawn(target: Target): boolean {
 }
 
 /** Pixels do not tell `…` from three dots, or one kind of quotation mark from another. */
-const asDrawn = (text: string): string => text.normalize("NFKC").replace(/\.{2,}/g, "...").replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+const asDrawn = (text: string): string =>
+  text
+    .normalize("NFKC")
+    .replace(/\.{2,}/g, "...")
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"');
 
 /** The shortest runs of words that hold a part. */
 function runsWith(part: RegExp, words: Word[]): Word[][] {

@@ -85,7 +85,7 @@ export class ImageSearch {
   /** Where the latest search found the words. */
   found: Located[] = [];
   readonly #operation: Operation;
-  readonly #delay: number;
+  #delay: number;
   readonly #ended = new AbortController();
   readonly #running = new Map<Target, Promise<Located[]>>();
 
@@ -120,13 +120,22 @@ export class ImageSearch {
     }
     this.#running.delete(target);
     const [drawn, elements] = [await reading, await locate(worlds, target, purpose)];
+    if (drawn.length > 0 && this.#delay > 0) {
+      // The wait for an element has used up the time in which the image may have to come to rest.
+      this.#operation.timeout += Math.round(this.#operation.elapsed);
+      this.#delay = 0;
+    }
     this.found = elements.length > 0 ? [] : drawn;
     return elements.length > 0 ? elements : drawn;
   }
 }
 
 /** A replay reads images only if its recording did, so that none hides the loss of an element. */
-export function imageSearchFor(action: Action, recorded: { drawn: boolean } | undefined, operation: Operation): ImageSearch | undefined {
+export function imageSearchFor(
+  action: Action,
+  recorded: { drawn: boolean } | undefined,
+  operation: Operation,
+): ImageSearch | undefined {
   if (recorded) return recorded.drawn ? new ImageSearch(operation, 0) : undefined;
   return action.optional ? undefined : new ImageSearch(operation, IMAGE_DELAY_MS);
 }

@@ -92,7 +92,8 @@ export function marksOf(picture: Picture): Area[] {
   const flags = outlinesOf(picture);
   const [seen, seenAgain] = [new Uint8Array(flags.length), new Uint8Array(flags.length)];
   const marks: Area[] = [];
-  const keep = ({ pixels: _, ...area }: Shape): void => {
+  const keep = ({ left, top, right, bottom }: Area): void => {
+    const area = { left, top, right, bottom };
     if (heightOf(area) <= TALLEST_LETTER) marks.push(area);
   };
   for (const shape of Array.from(shapesOf(flags, width, flags.keys(), seen))) {

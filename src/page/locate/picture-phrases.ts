@@ -29,7 +29,8 @@ function around(a: Area, b: Area): Area {
 }
 
 function isDivided(picture: Picture, a: Area, b: Area): boolean {
-  const { top, bottom } = around(a, b);
+  const [low, high] = heightOf(a) < heightOf(b) ? [a, b] : [b, a];
+  const { top, bottom } = 2 * heightOf(low) < heightOf(high) ? high : low;
   for (let x = Math.min(a.right, b.right) + 1; x < Math.max(a.left, b.left); x++) {
     let y = Math.max(0, top - 2);
     while (y <= bottom && contrast(picture, y * picture.width + x, y * picture.width + x - 1) > DIVIDER) y++;
@@ -43,7 +44,8 @@ function standInLine(a: Group, b: Group): boolean {
   const shared = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) + 1;
   if (high > 2 * low || shared < 0.6 * low) return false;
   // Words with no tall letter, such as "run now", are lower than a monospaced space is wide.
-  const isLow = ({ marks }: Group): boolean => marks.length > 1 && marks.every((mark) => heightOf(mark) >= high - 1 || marks.some((outer) => encloses(outer, mark)));
+  const isLow = ({ marks }: Group): boolean =>
+    marks.every((mark) => heightOf(mark) >= high - 1 || marks.some((outer) => encloses(outer, mark)));
   return gapOf(a, b) <= high || (gapOf(a, b) <= 1.3 * high && isLow(a) && isLow(b));
 }
 
@@ -101,7 +103,9 @@ function withoutIcons(picture: Picture, group: Group): Area[] {
     const feet = marks.filter(({ bottom }) => Math.abs(bottom - end.bottom) <= 1);
     const isIcon = overhangs && 2 * feet.length <= marks.length;
     // Some Chinese characters are square too, but those are no taller than their neighbours.
-    const isBox = isSquare(picture, end) && (label.top > end.top + 1 || marks.every((mark) => heightOf(mark) < height) || gapOf(end, label) > height / 3);
+    const isBox =
+      isSquare(picture, end) &&
+      (label.top > end.top + 1 || marks.every((mark) => heightOf(mark) < height) || gapOf(end, label) > height / 3);
     if ((isIcon || isBox) && gapOf(end, label) >= 3) return [end, ...withoutIcons(picture, { ...label, marks })];
   }
   return [group];

@@ -242,7 +242,7 @@ export function framePath({ owner }: IsolatedWorld): string[] {
   return owner ? [...framePath(owner.world), owner.name] : [];
 }
 
-async function fingerprintOf({ world, id, part, role, name }: Located): Promise<Fingerprint | undefined> {
+export async function fingerprintOf({ world, id, part, role, name }: Located): Promise<Fingerprint | undefined> {
   const print = await world.call("fingerprint", id);
   const asRead = part && print?.tag !== "canvas" && { drawn: true, role, name, command: undefined };
   return print && { ...print, ...asRead, frames: framePath(world) };
