@@ -9,8 +9,14 @@ const FILES = readdirSync(join(import.meta.dirname, "test"), { recursive: true, 
   .map((path) => `test/${path.replaceAll(sep, "/")}`);
 const UNIT_FILES = FILES.filter((path) => !needsBrowser(join(import.meta.dirname, path)));
 
-const LEFT_OUT = FILES.filter((path) => process.platform === "win32" && needsPosix(join(import.meta.dirname, path)));
-if (LEFT_OUT.length > 0) console.warn(`Left out, since they need a POSIX system:\n  ${LEFT_OUT.join("\n  ")}`);
+/** The tests of desktop programs use those of Debian. */
+const needsLinux = (path: string): boolean => /\/native[/.]/.test(path) && !UNIT_FILES.includes(path);
+const LEFT_OUT = FILES.filter(
+  (path) =>
+    (process.platform !== "linux" && needsLinux(path)) ||
+    (process.platform === "win32" && needsPosix(join(import.meta.dirname, path))),
+);
+if (LEFT_OUT.length > 0) console.warn(`Left out, since they need a POSIX system or Linux:\n  ${LEFT_OUT.join("\n  ")}`);
 
 /** Whole flows on real apps take minutes, so they run with the benchmarks. */
 const APP_FILES = "test/real-apps/*.test.ts";

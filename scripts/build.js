@@ -4,8 +4,8 @@ import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { buildOrderDesk } from "../examples/order-desk/build.js";
+import { buildModelSdk, buildNativeHost } from "./build-apart.js";
 import { buildCommand } from "./build-command.js";
-import { buildModelSdk } from "./build-model-sdk.js";
 import { buildPageScripts } from "./build-page-scripts.js";
 
 const root = join(import.meta.dirname, "..");
@@ -95,6 +95,7 @@ await Promise.all([
   }),
   buildCommand(root),
   buildModelSdk(root),
+  buildNativeHost(root),
   buildPlaywrightForRequire(),
   buildOrderDesk(),
 ]);

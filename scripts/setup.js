@@ -1,6 +1,7 @@
 // Installs and builds whatever is missing or out of date, and says so. It needs nothing but Node.
 // --dev adds the packages of dev/, and --tests adds those and every program that the tests start.
 // --grid adds those, and a Selenium Grid with what it runs on.
+// --desktop adds the packages of dev/, and the desktop programs that the examples use.
 // --unit adds only the packages that the unit tests need, and gets no browser.
 import { spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
@@ -14,6 +15,8 @@ const BUILD_INPUTS = ["src", "extension", "examples/order-desk", "scripts", "pac
 const DEBIAN_PACKAGES = { "headless-shell": "chromium-headless-shell", chromium: "chromium" };
 const DEV_COMMANDS = ["oxfmt", "oxlint", "tsgolint", "vitest"];
 const FONTS = ["fonts-liberation", "fonts-wqy-microhei"];
+const DESKTOP_PACKAGES =
+  "xvfb dbus at-spi2-core python3-gi gir1.2-gtk-3.0 fonts-dejavu-core openbox mousepad featherpad".split(" ");
 const CHROME_FOR_TESTING = { "headless-shell": "chrome-headless-shell", chromium: "chrome" };
 
 const say = (message) => console.error(`setup: ${message}`);
@@ -97,11 +100,12 @@ const { values: flags } = parseArgs({
     dev: { type: "boolean" },
     tests: { type: "boolean" },
     grid: { type: "boolean" },
+    desktop: { type: "boolean" },
   },
 });
 
 installPackages(".", "what the build needs");
-if (flags.dev || flags.tests || flags.grid) {
+if (flags.dev || flags.tests || flags.grid || flags.desktop) {
   installPackages("dev", "what the tests and benchmarks need");
   linkDevPackages();
 } else if (flags.unit) {
@@ -138,6 +142,16 @@ if (flags.grid) {
   const lacking = Object.keys(programs).filter((name) => spawnSync(name, ["--version"]).error);
   if (lacking.length > 0 && !installWithApt(lacking.map((name) => programs[name]))) {
     say(`the tests on a real Grid need Linux and ${lacking.join(", ")}. Install them.`);
+    process.exit(3);
+  }
+}
+
+if ((flags.tests && process.platform === "linux") || flags.desktop) {
+  const packages = [...DESKTOP_PACKAGES, ...(flags.desktop ? ["libreoffice-calc", "libreoffice-gtk3"] : [])];
+  const stateOf = (name) => spawnSync("dpkg-query", ["-W", "-f=${db:Status-Status}", name], { encoding: "utf8" });
+  const lacking = packages.filter((name) => stateOf(name).stdout !== "installed" && !stateOf(name).error);
+  if (lacking.length > 0 && !installWithApt(lacking)) {
+    say(`the tests of desktop programs need ${lacking.join(", ")}. Install them.`);
     process.exit(3);
   }
 }

@@ -30,6 +30,8 @@ interface TestTakesOptions extends Pick<
   | "pixels"
   | "mapOrigin"
   | "app"
+  | "native"
+  | "join"
   | "args"
   | "allowMain"
 > {

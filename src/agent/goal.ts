@@ -4,6 +4,8 @@ import { isFolder } from "../base/paths.ts";
 import { parseStartUrl } from "../base/url.ts";
 import { loadProject, resultsFolder } from "../config/project.ts";
 import type { TakeResult } from "../diff/result.ts";
+import type { AppWindow } from "../page/app-window.ts";
+import { windowOf } from "../page/cdp-window.ts";
 import type { Page } from "../page/page.ts";
 import type { RecordingSetup } from "../recorder/recording.ts";
 import type { Repairer } from "../replay/replay.ts";
@@ -39,7 +41,7 @@ export interface ModelOptions {
   images?: boolean | undefined;
 }
 
-export interface GoalOptions extends ModelOptions, Omit<Permissions, "allowMain">, ApprovalOptions {
+export interface GoalOptions extends ModelOptions, Omit<Permissions, "allowMain" | "programs">, ApprovalOptions {
   /** What is to be done, in words. */
   goal: string;
   /** Where the take goes. One that is there is replaced only if the goal is reached. */
@@ -77,7 +79,7 @@ async function connect({
 /** @internal A goal that has been checked, and has not begun. */
 export interface Goal {
   inputs: Record<string, Input>;
-  run: (page: Page, setup?: Pick<RecordingSetup, "onStep" | "wire">) => Promise<TakeResult>;
+  run: (window: Page | AppWindow, setup?: Pick<RecordingSetup, "onStep" | "wire">) => Promise<TakeResult>;
 }
 
 /** @internal */
@@ -101,14 +103,15 @@ export async function prepareGoal(options: GoalOptions, toolbox?: Toolbox): Prom
   let connecting = cache?.isKnown ? undefined : Promise.resolve(await connect(options));
   const model: Model = async (request, until) => (await (connecting ??= connect(options)))(request, until);
 
-  const run: Goal["run"] = async (page, setup) => {
-    const startUrl = page.opening?.url ?? page.url;
+  const run: Goal["run"] = async (subject, setup) => {
+    const window = windowOf(subject);
+    const { url: startUrl, credentials } = window.start;
     // A short one is a placeholder for a server that needs none, such as "ollama".
     const keys = KEY_VARIABLES.map((name) => process.env[name] ?? "").filter(({ length }) => length >= SHORTEST_KEY);
-    page.access.secrets.push(...keys.map((value) => ({ name: "field:api_key", value })));
-    await page.settled();
-    const permissions = { ...options, allowOrigins, allowMain: typeof page.session.main === "object" };
-    const policy = new Policy(startUrl, page.url, permissions);
+    credentials.push(...keys.map((value) => ({ name: "field:api_key", value })));
+    await window.settled();
+    const permissions = { ...options, allowOrigins, allowMain: window.reachesMain, programs: window.programs };
+    const policy = new Policy(startUrl, window.url, permissions);
     const fixed = {
       instructions: instructionsFor(permissions, schema !== undefined, toolbox?.catalogue),
       tools: toolsFor(permissions, schema?.json, toolbox?.schema),
@@ -133,7 +136,7 @@ export async function prepareGoal(options: GoalOptions, toolbox?: Toolbox): Prom
       maxTime,
     });
     const recorded = { ...setup, path, goal, inputs, files, generalise: true, confinedTo: policy.origins, signal };
-    const result = await recordWith(page, planner, recorded);
+    const result = await recordWith(window, planner, recorded);
     if (cache && result.verdict === "passed") {
       if (options.cache === undefined) resultsFolder(folder);
       cache.keep(startUrl, path);

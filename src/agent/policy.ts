@@ -11,6 +11,8 @@ export interface Permissions {
   allowEvaluate?: boolean | undefined;
   allowUpload?: boolean | undefined;
   allowMain?: boolean | undefined;
+  /** @internal The desktop programs that the user has named. Their menus and file dialogs are theirs to use. */
+  programs?: readonly string[] | undefined;
 }
 
 /** What a model or an outside agent may do, whatever it or the page says. */
@@ -29,7 +31,8 @@ export class Policy {
 
   /** Why an action is refused, if it is. */
   refusal(action: Action): string | undefined {
-    const { allowEvaluate, allowUpload, allowMain } = this.permissions;
+    const { allowEvaluate, allowUpload, allowMain, programs = [] } = this.permissions;
+    if (programs.length > 0 && !allowMain && ("menu" in action || "dialog" in action)) return undefined;
     const unless = (what: string, flag: string): string =>
       `${what} is not allowed. Only the user can allow it, with ${flag}.`;
     if ("evaluate" in action && !allowEvaluate) return unless('"evaluate"', "--allow-evaluate");

@@ -7,7 +7,7 @@ import { placeSchema, targetSchema } from "../schema/target.ts";
 import type { ModelRequest } from "./models/model.ts";
 import type { Permissions } from "./policy.ts";
 
-const { checkpoint: _, pause: _pause, evaluate, upload, menu, expect, ...always } = ACTIONS;
+const { checkpoint: _, pause: _pause, evaluate, upload, menu, app, expect, ...always } = ACTIONS;
 const LEFT_OUT = new Set([
   "optional",
   "note",
@@ -62,7 +62,7 @@ function keysOf(actions: z.ZodObject[]): Record<string, JSONSchema7> {
 
 /** What a model may call. Its answers are checked by the vocabulary itself, so these schemas only guide it. */
 export function toolsFor(
-  { allowEvaluate, allowUpload, allowMain }: Permissions,
+  { allowEvaluate, allowUpload, allowMain, programs = [] }: Permissions,
   output?: JSONSchema7,
   calls?: JSONSchema7,
 ): ModelRequest["tools"] {
@@ -70,12 +70,13 @@ export function toolsFor(
     ...Object.values(always),
     ...(allowEvaluate ? [evaluate] : []),
     ...(allowUpload ? [upload] : []),
-    ...(allowMain ? [menu] : []),
+    ...(allowMain || programs.length > 0 ? [menu] : []),
+    ...(programs.length > 0 ? [app] : []),
   ];
   const action = objectOf(
     {
       ...keysOf(offered),
-      ...(allowUpload && { files: TEXT }),
+      ...((allowUpload || programs.length > 0) && { files: TEXT }),
       ...(allowEvaluate && allowMain && { process: TEXT }),
       risk: RISK,
     },

@@ -31,10 +31,10 @@ async function runRow(batch: Batch, row: Row, worker: Worker, hasOwnUrl: boolean
   };
   journal.write({ row: number, status: "begun" });
   try {
-    const entry = await worker.withPage(job, async (page, setup) => {
+    const entry = await worker.withWindow(job, async ({ window, setup }) => {
       reached.page = true;
-      const result = await job.record(page, path, setup);
-      return end(entryOf(number, result, page.cdp.closed.aborted));
+      const result = await job.record(window, path, setup);
+      return end(entryOf(number, result, window.isLost));
     });
     if (entry.status === "failed" || entry.status === "unknown") await worker.forget();
     return entry;

@@ -1,7 +1,7 @@
 import type { FlowJob } from "../flow/job.ts";
 import type { Browser } from "../page/browser.ts";
 import type { Page } from "../page/page.ts";
-import { type OpenPage, type PageSpec, Runner, type StartOptions } from "../runner/runner.ts";
+import { type OpenWindow, type PageSpec, Runner, type StartOptions } from "../runner/runner.ts";
 import { mergeAccess } from "../schema/access.ts";
 
 /** Gives each row a new page. Its rows share their cookies and storage until one fails, so that it signs in once. */
@@ -17,9 +17,9 @@ export class Worker implements AsyncDisposable {
     this.#runner = new Runner({ ...parent.options, signal: undefined }, parent);
   }
 
-  withPage<T>(job: FlowJob, use: (page: Page, setup: OpenPage["setup"]) => Promise<T>): Promise<T> {
+  withWindow<T>(job: FlowJob, use: (opened: OpenWindow) => Promise<T>): Promise<T> {
     const start: PageSpec["start"] = (browser, options) => this.#open(browser, job, options);
-    return this.#runner.withPage({ ...job, prepare: false, start }, use);
+    return this.#runner.withWindow({ ...job, prepare: false, start }, use);
   }
 
   /** Drops what a failed row may have left behind, such as a draft or half a sign-in. */
@@ -41,7 +41,8 @@ export class Worker implements AsyncDisposable {
     return this.#runner.close();
   }
 
-  async #open(browser: Browser, { url, settings }: FlowJob, options: StartOptions): Promise<Page> {
+  async #open(browser: Browser, job: FlowJob, options: StartOptions): Promise<Page> {
+    const { program, url = program && "about:blank", settings } = job;
     if (url === undefined) {
       const back = this.#isAstray && !browser.session.launched ? this.#home : undefined;
       const page = await browser.current(settings, options, back);

@@ -3,9 +3,9 @@ import { reportFailure } from "./failure.ts";
 import { createProgram } from "./program.ts";
 
 const words = process.argv.slice(2);
-// After --app, what follows `--` is the app's.
+// After --app or --native, what follows `--` is the app's.
 const end = words.includes("--") ? words.indexOf("--") : words.length;
-const forApp = words.slice(0, end).some((word) => /^--app(=|$)/.test(word));
+const forApp = words.slice(0, end).some((word) => /^--(app|native)(=|$)/.test(word));
 const [args, appArgs] = forApp ? [words.slice(0, end), words.slice(end + 1)] : [words, undefined];
 const interruption = new AbortController();
 // The first Ctrl-C lets the take be closed. A second one, with no handler left, ends the process at once.

@@ -16,6 +16,8 @@ export interface RunFlags {
   grid?: string;
   gridCapability?: Record<string, unknown>;
   app?: string;
+  native?: string[];
+  join?: string[];
   /** What follows `--`. */
   args?: string[];
   allowMain?: boolean;
@@ -43,7 +45,17 @@ export function runOptionsOf(flags: RunFlags, signal?: AbortSignal): FlowOptions
     endpoint === undefined ? undefined : { endpoint, headers, allowMain, inspectPort, heartbeat, reconnect };
   const { url, var: vars, browser, headed, profile, app, args, window, wire, skills, verify } = flags;
   const shown = { url, window, device: flags.device, grid: gridOf(flags) };
-  const launched = { browser, browserArgs: flags.browserArg, headed, heartbeat, profile, app, args };
+  const launched = {
+    browser,
+    browserArgs: flags.browserArg,
+    headed,
+    heartbeat,
+    profile,
+    app,
+    args,
+    native: flags.native,
+    join: flags.join,
+  };
   const options = { ...shown, ...launched, vars, attach, allowMain, wire, skills, verify, signal };
   const findSaver: FlowOptions["findSaver"] = async (name, project) =>
     (await import("../flow/find-saver.ts")).flowSaverOf(name, project, options) ??
@@ -71,7 +83,7 @@ export async function withBrowserStarting(
   run: () => Promise<void>,
 ): Promise<void> {
   const { attach, grid, app, profile, headed, watch, browser, browserArg: browserArgs, heartbeat } = flags;
-  if ((attach ?? grid ?? app ?? profile) !== undefined || headed || watch) return run();
+  if ((attach ?? grid ?? app ?? profile ?? flags.native ?? flags.join) !== undefined || headed || watch) return run();
   return (await import("../runner/early-browser.ts")).withEarlyBrowser({ browser, browserArgs, heartbeat }, run);
 }
 
@@ -224,12 +236,19 @@ export const FLAGS = {
     new Option("--grid-capability <name=value>", "choose nodes, as by platformName=linux; can be repeated").argParser(
       addCapability,
     ),
-  window: () => new Option("--window <text>", "with --attach or --app: the window that has this in its title or URL"),
+  window: () =>
+    new Option("--window <text>", "with --attach, --app or --join: the window that has this in its title or URL"),
   app: () =>
     new Option(
       "--app <executable>",
       "launch this Electron app, or the one in this folder; its arguments follow --",
     ).conflicts("browser"),
+  native: () =>
+    new Option(
+      "--native <command>",
+      "start this desktop program, as COMMAND or NAME=COMMAND; can be repeated",
+    ).argParser(collect),
+  join: () => new Option("--join <name>", "use this running desktop program, and leave it running").argParser(collect),
   allowMain: () => new Option("--allow-main", "let steps reach the app's main process: menu, native dialogs, evaluate"),
   inspectPort: () =>
     new Option(
@@ -294,6 +313,7 @@ export const REVIEW = ["markdown", "approve"] as const;
 export const examples = (...lines: string[]): string =>
   `\nExamples:\n${lines.map((line) => `  sametake ${line}`).join("\n")}`;
 export const LAUNCH = ["attach", "attachHeader", "app", "browser", "browserArg", "headed", "profile"] as const;
+export const NATIVE = ["native", "join"] as const;
 export const GRID = ["grid", "gridCapability"] as const;
 export const STEPS = ["window", "allowMain", "inspectPort", "heartbeat", "reconnect", "wire"] as const;
 export const PERMISSIONS = ["allowOrigin", "allowEvaluate", "allowUpload"] as const;

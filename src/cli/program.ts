@@ -20,6 +20,7 @@ import {
   FLAGS,
   GRID,
   LAUNCH,
+  NATIVE,
   RESULTS,
   REVIEW,
   SELECTION,
@@ -79,6 +80,7 @@ export function createProgram(signal: AbortSignal, appArgs?: string[]): Command 
       "workers",
       ...SELECTION,
       ...LAUNCH,
+      ...NATIVE,
       ...GRID,
       ...STEPS,
       ...RESULTS,
@@ -89,6 +91,7 @@ export function createProgram(signal: AbortSignal, appArgs?: string[]): Command 
       examples(
         "record ship.yaml -o ship.take --var password=open-sesame-42",
         "record notes.yaml --app ./dist/notes --allow-main -- --demo-data",
+        'record letter.yaml --native "mousepad letter.txt"',
         "record --watch --url http://127.0.0.1:8080 -o ship.take",
         "record flows/ -o takes/ --update --workers 4",
         'record --goal "Ship order A-1042 with DHL" --url http://127.0.0.1:8080 --model openai:gpt-5-mini -o ship.take',
@@ -139,6 +142,7 @@ export function createProgram(signal: AbortSignal, appArgs?: string[]): Command 
       ...SELECTION,
       "failOn",
       ...LAUNCH,
+      ...NATIVE,
       ...GRID,
       ...STEPS,
       ...RESULTS,
@@ -183,7 +187,14 @@ export function createProgram(signal: AbortSignal, appArgs?: string[]): Command 
   declareDriver(program, signal);
   declareExtension(program, signal);
 
-  addFlags(program.command("snapshot").addOption(FLAGS.url("the page to open")), "device", ...LAUNCH, "window", "json")
+  addFlags(
+    program.command("snapshot").addOption(FLAGS.url("the page to open")),
+    "device",
+    ...LAUNCH,
+    ...NATIVE,
+    "window",
+    "json",
+  )
     .description("print what a planner sees of a page")
     .argument("[url]", "the same as --url")
     .option("--within <target>", "only this region: a name, or a target as in a flow")
@@ -230,7 +241,7 @@ export function createProgram(signal: AbortSignal, appArgs?: string[]): Command 
     .addHelpText("after", examples("launch", "launch --headed --profile ~/work-profile --port 9222"))
     .action(async (flags) => (await import("./commands/launch.ts")).launch(flags, signal));
 
-  addFlags(program.command("doctor"), ...LAUNCH, "allowMain", "inspectPort", "json")
+  addFlags(program.command("doctor"), ...LAUNCH, ...NATIVE, "allowMain", "inspectPort", "json")
     .description("check that this machine and project can record and replay")
     .addHelpText("after", examples("doctor", "doctor --attach 9222"))
     .action(async (flags) => (await import("./commands/doctor.ts")).doctor(flags));

@@ -6,6 +6,7 @@ import { matrixVariants, variantName, variantPath } from "../config/matrix.ts";
 import type { Project } from "../config/project.ts";
 import type { Skill } from "../config/skill-library.ts";
 import { type FlowJob, flowJobOf, type FlowOptions } from "../flow/job.ts";
+import type { Page } from "../page/page.ts";
 import { recordPatrol } from "../patrol/record.ts";
 import { type Candidate, flowTime, signInsOf } from "../runner/selection.ts";
 import { mergeAccess } from "../schema/access.ts";
@@ -90,7 +91,9 @@ export function patrolCase(written: Project, { maxPages = 50, device }: CompareO
       settings: mergeSettings(project.settings, { device }),
       inputs: {},
       variables: new Map(),
-      record: async (page, path, setup) => (await recordPatrol(page, { ...PATROL, maxPages, ...setup, path })).result,
+      // A comparison opens nothing but pages.
+      record: async (page, path, setup) =>
+        (await recordPatrol(page as Page, { ...PATROL, maxPages, ...setup, path })).result,
     }),
   };
 }

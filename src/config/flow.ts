@@ -114,8 +114,9 @@ export function loadFlow(path: string, source?: string): Flow {
       verify: [],
     };
   }
-  for (const key of ["serve", "before", "app"]) {
-    if (key in file.value) throw file.error([key], `Only sametake.yaml holds commands: move "${key}" there.`);
+  for (const key of ["serve", "before", "app", "native"]) {
+    const hint = key === "app" ? ' To begin in a desktop program, make "app: NAME" the first step.' : "";
+    if (key in file.value) throw file.error([key], `Only sametake.yaml holds commands: move "${key}" there.${hint}`);
   }
   const {
     $schema: _,

@@ -9,6 +9,7 @@ import { shellWord } from "../base/paths.ts";
 import { atPort, fillPort, freePort, hasPortVariable } from "../base/ports.ts";
 import { parseStartUrl, startUrlSchema } from "../base/url.ts";
 import { accessSchema, mergeAccess, signInNameSchema } from "../schema/access.ts";
+import { type NativeProgram, programsSchema } from "../schema/programs.ts";
 import { readRouteFiles } from "../schema/route-files.ts";
 import { type CheckedSettings, settingsSchema } from "../schema/settings.ts";
 import { check } from "../schema/validation.ts";
@@ -39,6 +40,7 @@ const browserArg = z.string().superRefine((word, context) => {
 
 const projectSchema = z.strictObject({
   app: z.union([appSchema, command.transform((path) => ({ path }))]).optional(),
+  native: programsSchema.optional(),
   url: startUrlSchema.optional(),
   serve: z.union([serveSchema, command.transform((text) => ({ command: text }))]).optional(),
   before: command.optional(),
@@ -83,6 +85,8 @@ export interface Project {
   env?: NodeJS.ProcessEnv;
   /** The Electron app to launch. */
   app?: z.infer<typeof appSchema>;
+  /** The desktop programs that flows may go on in. */
+  native?: NativeProgram[] | undefined;
   /** Flags for the browser. They can run programs, as the commands do, and so are no setting that a take or flow could have. */
   browserArgs?: string[] | undefined;
   /** Apart from the settings, which a take stores: pixels count again as soon as the project wants them. */
@@ -108,6 +112,7 @@ export function loadProject(file?: string): Project {
     before,
     keepSignIns,
     app,
+    native: programs,
     browserArgs,
     signIns,
     pixels,
@@ -131,7 +136,8 @@ export function loadProject(file?: string): Project {
   );
   if (routes) settings.routes = yaml.accept(readRouteFiles(routes, folder, [folder]));
   if (Object.keys(yaml.value ?? {}).length > 0) settings.project = { ...mergeAccess(all), folder, signIns };
-  const project = { folder, url, serve, before, keepSignIns, app, browserArgs, pixels, matrix, settings };
+  const native = programs?.map((program) => ({ ...program, folder }));
+  const project = { folder, url, serve, before, keepSignIns, app, native, browserArgs, pixels, matrix, settings };
   if (!hasOwnPort) return project;
   const port = ports.get(folder) ?? freePort();
   ports.set(folder, port);

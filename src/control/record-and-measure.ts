@@ -43,7 +43,9 @@ export async function recordAndMeasure(
     path,
     () =>
       runner.surviving(job, () =>
-        runner.withPage(job, (page, setup) => job.record(page, path, { ...setup, onClose, isBaseline: true })),
+        runner.withWindow(job, ({ window, setup }) =>
+          job.record(window, path, { ...setup, onClose, isBaseline: true }),
+        ),
       ),
     (text) => known.redact(text),
   );
@@ -172,6 +174,8 @@ function whyNot(plan: ControlPlan, job: FlowJob, path: string): Pick<Stability, 
   const { cause } = plan;
   if (cause === "profile")
     return { cause, message: `The profile is not a temporary one. To measure it in that profile: ${learning(path)}` };
+  if (cause === "native")
+    return { cause, message: `A desktop program is never run again unasked. To do that: ${learning(path)}` };
   if (cause === "app")
     return { cause, message: `An app can change data where that cannot be held. ${howToMeasure(job, path)}` };
   const what = cause.kind === "write" ? `sent ${cause.description}` : `is risky (${cause.description})`;

@@ -1,15 +1,13 @@
 import { groupBy, pairUp } from "../base/pairing.ts";
 import { quote } from "../base/text.ts";
-import type { ConsoleEntry, Download } from "../schema/evidence.ts";
+import { type ConsoleEntry, type Download, holdsItsTime } from "../schema/evidence.ts";
+import { isProgramAddress } from "../schema/programs.ts";
 import type { Step } from "../take/records.ts";
 import type { Difference, MadeBy, StepDifference } from "./difference.ts";
 import type { Clue, Excuses } from "./excuses/excuses.ts";
 import { withoutDurations } from "./excuses/templates.ts";
 import type { Side } from "./normalizer.ts";
 import type { FindingKind } from "./result.ts";
-
-/** Files of these kinds hold the time at which they were made, so their hash says nothing. */
-const STAMPED = /\.(pdf|zip|t?gz|tar|docx|xlsx|pptx|od[tsp]|ics)$/i;
 
 const OLDER_LIMIT = 100;
 
@@ -87,10 +85,10 @@ export function compareEvents(before: Step[], after: Step[], excuses: Excuses, f
     const told = `${kind === "exception" ? "exception" : "console error"} ${quote(line, 160)}${where}`;
     return { told, value: line, content: `${kind} ${line}`, background, madeBy: { side, stack, served } };
   };
-  const download = ({ name, bytes, sha256 }: Download): Omit<Occurrence, "step"> => ({
-    told: `download ${quote(name)}${bytes === undefined ? "" : ` of ${bytes.toLocaleString("en")} bytes`}`,
+  const download = ({ name, bytes, sha256 }: Download, url: string): Omit<Occurrence, "step"> => ({
+    told: `${isProgramAddress(url) ? "saved file" : "download"} ${quote(name)}${bytes === undefined ? "" : ` of ${bytes.toLocaleString("en")} bytes`}`,
     value: name,
-    content: `${name} ${bytes} ${STAMPED.test(name) ? "" : sha256}`.trim(),
+    content: `${name} ${bytes} ${holdsItsTime(name) ? "" : sha256}`.trim(),
   });
   // An older take has no errors of workers, and of each step's others only the first.
   const isOlder = [before, after].some((steps) => steps.every(({ evidence }) => !evidence.messages));
@@ -118,6 +116,6 @@ export function compareEvents(before: Step[], after: Step[], excuses: Excuses, f
     ...compare("navigation", "window", ({ evidence }, side) =>
       evidence.windows.map((value) => ({ told: `window ${quote(excuses.local(side, value))}`, value, content: value })),
     ),
-    ...compare("download", "download", ({ evidence }) => evidence.downloads.map(download)),
+    ...compare("download", "download", ({ evidence }) => evidence.downloads.map((one) => download(one, evidence.url))),
   ];
 }

@@ -126,7 +126,7 @@ export interface Stability {
   /** What no rule explains. A `failure` is a step that a control run could not do. */
   unstable?: { step: number; kind: FindingKind | "failure"; message: string }[];
   /** Why noise was not measured, and in `message` how to have it measured. */
-  cause?: "write" | "risky-step" | "profile" | "app" | "error";
+  cause?: "write" | "risky-step" | "profile" | "app" | "native" | "error";
   message?: string;
 }
 

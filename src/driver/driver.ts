@@ -2,11 +2,11 @@ import { dirname } from "node:path";
 import { type Permissions, Policy } from "../agent/policy.ts";
 import type { Toolbox } from "../agent/skills/toolbox.ts";
 import { EnvironmentError, InputError } from "../base/errors.ts";
-import type { Page } from "../page/page.ts";
+import type { AppWindow } from "../page/app-window.ts";
 import { parseViewOptions } from "../page/view/take-view.ts";
 import { CdpError } from "../protocol/errors.ts";
 import { Recording } from "../recorder/recording.ts";
-import type { OpenPage } from "../runner/runner.ts";
+import type { OpenWindow } from "../runner/runner.ts";
 import { type Action, actionName, targetOf } from "../schema/action.ts";
 import { type Input, valuesOf } from "../schema/inputs.ts";
 import { filesIn } from "../schema/upload-files.ts";
@@ -40,7 +40,7 @@ export interface LookOptions {
 }
 
 interface Held {
-  page: Page;
+  window: AppWindow;
   policy: Policy;
   recording: Recording;
   /** The secret inputs that are not for these origins, each with the reason. */
@@ -63,14 +63,14 @@ export class Driver implements AsyncDisposable {
 
   /** `release` ends the page with its browser. */
   static async start(
-    { page, setup: { wire, onStep: tell } }: OpenPage,
+    { window, setup: { wire, onStep: tell } }: OpenWindow,
     setup: DriverSetup,
     release: Held["release"],
   ): Promise<Driver> {
     const { draft: path, folder, permissions, binding, signal } = setup;
-    const startUrl = page.opening?.url ?? page.url;
-    await page.settled();
-    const policy = new Policy(startUrl, page.url, permissions);
+    const startUrl = window.start.url;
+    await window.settled();
+    const policy = new Policy(startUrl, window.url, { ...permissions, programs: window.programs });
     const kept = binding ? withheld(setup.inputs, policy.origins, binding) : new Map<string, string>();
     const inputs = Object.fromEntries(Object.entries(setup.inputs).filter(([name]) => !kept.has(name)));
     const files = { ...filesIn(".", dirname(path)), allowed: [folder] };
@@ -82,8 +82,8 @@ export class Driver implements AsyncDisposable {
       tell?.(step);
     };
     const confined = { confinedTo: policy.origins, generalise: true };
-    const recording = await Recording.start(page, { path, inputs, files, wire, onStep, signal, ...confined });
-    return new Driver(setup, { page, policy, recording, withheld: kept, variables, last: () => last, release });
+    const recording = await Recording.start(window, { path, inputs, files, wire, onStep, signal, ...confined });
+    return new Driver(setup, { window, policy, recording, withheld: kept, variables, last: () => last, release });
   }
 
   private constructor(setup: DriverSetup, held: Held) {
@@ -195,9 +195,9 @@ export class Driver implements AsyncDisposable {
 
   /** A take whose last step failed is a failed take, but an agent's last miss is only an attempt. */
   async #endWell(): Promise<void> {
-    const { page, recording } = this.#held;
+    const { window, recording } = this.#held;
     if (this.#held.last()?.outcome.status !== "failed") return;
-    const action: Action = page.context.dialogs.open ? { dialog: "dismiss" } : { checkpoint: "end" };
+    const action: Action = window.showsDialog ? { dialog: "dismiss" } : { checkpoint: "end" };
     await recording.propose({ action }).catch((error: unknown) => {
       // The browser is gone, and the take's verdict will say so.
       if (!(error instanceof EnvironmentError || error instanceof CdpError)) throw error;

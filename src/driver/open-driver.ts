@@ -4,7 +4,7 @@ import { InputError } from "../base/errors.ts";
 import { parseStartUrl } from "../base/url.ts";
 import type { Project } from "../config/project.ts";
 import type { FlowOptions } from "../flow/job.ts";
-import { type OpenPage, Runner, startPageOf } from "../runner/runner.ts";
+import { type OpenWindow, Runner, startWindowOf } from "../runner/runner.ts";
 import { environmentName, goalInputs, valuesOf } from "../schema/inputs.ts";
 import { variableNameSchema } from "../schema/variables.ts";
 import { Driver } from "./driver.ts";
@@ -44,13 +44,13 @@ export async function openDriver(
   const strange = Object.keys(inputs).find((name) => !variableNameSchema.safeParse(name).success);
   if (strange !== undefined)
     throw new InputError("invalid-input", `"${strange}" cannot name an input. Use letters, digits and _.`);
-  const spec = startPageOf(options, project, valuesOf(inputs));
+  const spec = startWindowOf(options, project, valuesOf(inputs));
   const setup = { draft, folder: project.folder, inputs, permissions, skills, signal, binding };
   const runner = new Runner({ ...options, signal });
-  let opened: OpenPage | undefined;
+  let opened: OpenWindow | undefined;
   const release = (): Promise<void> => Promise.resolve(opened?.close()).finally(() => runner.close());
   try {
-    opened = await runner.open(spec);
+    opened = await runner.openWindow(spec);
     return await Driver.start(opened, setup, release);
   } catch (error) {
     await release();

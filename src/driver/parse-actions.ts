@@ -38,6 +38,7 @@ const FORMS: Record<ActionName | "use", string> = {
   scroll: "scroll: down",
   dialog: "dialog: accept",
   menu: "menu: File > Import",
+  app: "app: mousepad, or app: browser",
   window: 'window: {title: "Help"}',
   wait: 'wait: {text: "Saved"}',
   expect: 'expect: {text: "Shipped", within: {role: row, text: "A-1042"}}',

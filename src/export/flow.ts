@@ -29,7 +29,7 @@ export function flowOf(
     version: skill && "1",
     description: header.goal,
     tags: skill === undefined ? header.flow?.tags : undefined,
-    url: beginsInApp(take) ? undefined : url,
+    url: beginsInApp(take) || header.browser.flavour === "native" ? undefined : url,
     inputs: inputs.length > 0 ? Object.fromEntries(inputs) : undefined,
     outputs: skill && outputs.length > 0 ? outputs : undefined,
     ...withoutEmpty(settings),

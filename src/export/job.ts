@@ -2,6 +2,7 @@ import { dirname, isAbsolute, posix, resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { portablePath } from "../base/paths.ts";
 import { type Action, checkAction, refsOf } from "../schema/action.ts";
+import { programOf } from "../schema/programs.ts";
 import { refuseRouteFiles } from "../schema/routes.ts";
 import { type CheckedSettings, settingsSchema } from "../schema/settings.ts";
 import { FOUND_SECRET, literal, mapStrings, partsOf } from "../schema/variables.ts";
@@ -38,7 +39,7 @@ export function exportedFlowOf(take: Take, destination: ExportDestination): Expo
     if (step.index > 0 && !belongs(checked.value, step, take, destination)) return [];
     return [{ action: withMovedFiles(checked.value, step, take, destination), step }];
   });
-  if (!opening || !("goto" in opening.action))
+  if (!opening || !("goto" in opening.action || "app" in opening.action))
     throw new InputError("invalid-take", `${path} has no step that opens a page.`);
   const settings = settingsSchema.strip().safeParse(header.settings).data;
   if (!settings) throw refuse(path, "its settings are not valid.");
@@ -54,7 +55,10 @@ export function exportedFlowOf(take: Take, destination: ExportDestination): Expo
   };
   settings.routes = mapStrings(settings.routes, (text) => text.replace(FOUND_SECRET, asInput));
   if (take.end?.unfinished) destination.notify(`${path} was never finished. ${take.end.unfinished}`);
-  return { header: { ...header, inputs }, url: opening.action.goto, settings, steps };
+  if ("goto" in opening.action) return { header: { ...header, inputs }, url: opening.action.goto, settings, steps };
+  // A flow says with its first step which program it begins in.
+  const isSaid = programOf(steps[0]?.action) === programOf(opening.action);
+  return { header: { ...header, inputs }, url: header.url, settings, steps: isSaid ? steps : [opening, ...steps] };
 }
 
 function belongs(action: Action, { index, outcome }: Step, take: Take, destination: ExportDestination): boolean {

@@ -8,17 +8,20 @@ import { type Variant, variantName } from "../config/matrix.ts";
 import { loadProject } from "../config/project.ts";
 import { Library, type Skill, withUsed } from "../config/skill-library.ts";
 import type { TakeResult } from "../diff/result.ts";
+import type { AppWindow } from "../page/app-window.ts";
 import type { Page } from "../page/page.ts";
 import type { RecordingSetup } from "../recorder/recording.ts";
-import { type RunOptions, startUrlOf } from "../runner/options.ts";
+import { projectUrlOf, type RunOptions, startUrlOf } from "../runner/options.ts";
+import { firstProgram, programsOf, refuseUnknownPrograms } from "../runner/programs.ts";
 import { recordWith } from "../runner/record-with.ts";
 import type { OpenPage, PageSpec } from "../runner/runner.ts";
-import { refuseMain } from "../schema/action.ts";
+import { type Action, refuseMain } from "../schema/action.ts";
 import { type Input, refuseUndeclared, resolveInputs, valuesOf } from "../schema/inputs.ts";
+import { BROWSER, programOf } from "../schema/programs.ts";
 import { checkFiles, filesIn } from "../schema/upload-files.ts";
 import { literal, substitute, type Variables, variablesIn } from "../schema/variables.ts";
 import type { Strictness } from "./interpreter.ts";
-import { asBaseline, skillPlanner, withAddresses } from "./planner.ts";
+import { asBaseline, begunIn, skillPlanner, withAddresses } from "./planner.ts";
 import { noteCalls } from "./skill-stats.ts";
 
 export interface FlowOptions extends RunOptions {
@@ -37,7 +40,7 @@ export interface FlowJob extends PageSpec {
   variables: Variables;
   /** A take that `isBaseline` also has what long timers do after its last step. */
   record(
-    page: Page,
+    window: Page | AppWindow,
     path: string,
     setup?: OpenPage["setup"] & Pick<RecordingSetup, "onClose" | "replayOf" | "explain"> & { isBaseline?: boolean },
   ): Promise<TakeResult>;
@@ -65,6 +68,12 @@ function mover(aliases: string[], start: string | undefined, inputs: Record<stri
     });
 }
 
+function firstActionOf(skill: Skill): Action | undefined {
+  const [first] = skill.flow.steps;
+  const used = first && "use" in first ? skill.uses.get(first) : undefined;
+  return used ? firstActionOf(used) : first && "action" in first ? first.action : undefined;
+}
+
 export function flowJobOf(skill: Skill, options: FlowOptions, project = loadProject(skill.flow.file.path)): FlowJob {
   const { vars = {}, allowMain, verify, device, variant } = options;
   const isMoved = options.url !== undefined;
@@ -76,10 +85,15 @@ export function flowJobOf(skill: Skill, options: FlowOptions, project = loadProj
   const flows = Array.from(withUsed(skill), (used) => used.flow);
   for (const each of flows)
     checkFiles(actionsOf(each), each === flow ? variables : new Map(), filesIn(dirname(each.file.path), folder));
-  if (!allowMain) refuseMain(flows.flatMap(actionsOf));
+  const [actions, programs] = [flows.flatMap(actionsOf), programsOf(options, project)];
+  refuseUnknownPrograms(actions, programs);
+  if (!allowMain) refuseMain(actions, programs.length > 0);
   // A start URL with variables is stored with them.
   const written = flow.url && substitute(flow.url, variables);
-  const url = startUrlOf(options, project, written);
+  const program = written ? undefined : firstProgram(options, project, firstActionOf(skill));
+  const usesPage = actions.some((action) => "app" in action && programOf(action) === undefined);
+  const url =
+    program === undefined ? startUrlOf(options, project, written) : usesPage ? projectUrlOf(project) : undefined;
   // With `${port}` the app is elsewhere in each run, and the steps that name its address go along.
   const aliases =
     options.aliases ?? (!isMoved && written && parseStartUrl(written) !== url ? [parseStartUrl(written)] : []);
@@ -103,11 +117,12 @@ export function flowJobOf(skill: Skill, options: FlowOptions, project = loadProj
   return {
     project,
     url,
+    program,
     settings: { ...settings, routes: settings.routes?.map((route) => ({ ...route, url: moved(route.url) })) },
     inputs,
     variables,
-    record(page, path, { isBaseline, ...extras } = {}) {
-      const own = skillPlanner(skill, inputs, verify);
+    record(window, path, { isBaseline, ...extras } = {}) {
+      const own = begunIn(skillPlanner(skill, inputs, verify), program ?? BROWSER);
       const steps = aliases.length > 0 ? withAddresses(own, moved) : own;
       const planner = isBaseline ? asBaseline(steps, skill) : steps;
       const setup = {
@@ -119,7 +134,7 @@ export function flowJobOf(skill: Skill, options: FlowOptions, project = loadProj
         opening,
         files: filesIn(folder, dirname(path)),
       };
-      return recordWith(page, planner, setup, (end) => noteCalls(project.folder, end.skills));
+      return recordWith(window, planner, setup, (end) => noteCalls(project.folder, end.skills));
     },
   };
 }

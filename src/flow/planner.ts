@@ -5,6 +5,8 @@ import type { Skill } from "../config/skill-library.ts";
 import type { OwnPlanner, OwnTurn } from "../recorder/planner.ts";
 import { isCheck } from "../schema/action.ts";
 import { type Input, valuesOf } from "../schema/inputs.ts";
+import { isSameName } from "../schema/programs.ts";
+import { stepSettingsOf } from "../schema/step-settings.ts";
 import { mapStrings } from "../schema/variables.ts";
 import type { End } from "../take/records.ts";
 import type { Steps } from "./failure.ts";
@@ -35,6 +37,18 @@ export function asBaseline(planner: OwnPlanner, skill: Skill): OwnPlanner {
     async next(turn) {
       const plan = await planner.next(turn);
       return "done" in plan || plan.flowSteps?.join() !== end.join() ? plan : { ...plan, endsBaseline: true };
+    },
+  };
+}
+
+/** A first step that only names the application which step 0 has opened is that step. */
+export function begunIn(planner: OwnPlanner, application: string): OwnPlanner {
+  return {
+    async next(turn) {
+      const plan = await planner.next(turn);
+      const isOpening =
+        turn.last.index === 0 && "action" in plan && "app" in plan.action && isSameName(plan.action.app, application);
+      return isOpening && Object.keys(stepSettingsOf(plan.action)).length === 0 ? planner.next(turn) : plan;
     },
   };
 }

@@ -20,7 +20,7 @@ import { type FlowJob, flowJobOf, type FlowOptions } from "./job.ts";
 
 /** Records one flow to one take. Its page is closed afterwards, and the runner's server and browser stay. */
 export function recordFlow(runner: Runner, job: FlowJob, path: string): Promise<TakeResult> {
-  return runner.withPage(job, (page, setup) => job.record(page, path, setup));
+  return runner.withWindow(job, ({ window, setup }) => job.record(window, path, setup));
 }
 
 export interface SuiteRecording extends FlowOptions, SuiteOptions, Selection {

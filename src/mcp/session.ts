@@ -16,6 +16,7 @@ import { withAcceptCommand } from "../report/accept-command.ts";
 import { REPLAYED, saveReport } from "../report/save.ts";
 import { rememberReplay } from "../runner/run-list.ts";
 import type { SuiteTake } from "../runner/suite-result.ts";
+import { isProgramAddress } from "../schema/programs.ts";
 import { headerAt } from "../take/reader.ts";
 import type { Header, Step } from "../take/records.ts";
 import { namedOrigins, startUrl, takePath } from "./allowed-paths.ts";
@@ -106,7 +107,7 @@ export class McpSession {
     const header = headerAt(file);
     const start = url ?? this.#project.url ?? this.#project.serve?.url;
     // An app's window is the user's choice, wherever it is.
-    if (header && header.browser.flavour !== "electron")
+    if (header && header.browser.flavour !== "electron" && !isProgramAddress(header.url))
       refuseUnbound(
         atTodaysPort(header, this.#project),
         this.#bindingOf(vars),

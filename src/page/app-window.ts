@@ -1,4 +1,5 @@
-// All that the recorder knows of a window. cdp-window.ts has the one that is behind CDP.
+// All that the recorder knows of a window. cdp-window.ts has the one that is behind CDP, and src/native the others.
+import type { Connection } from "../protocol/index.ts";
 import type { Action, ActionOf } from "../schema/action.ts";
 import type { Stack } from "../schema/cause.ts";
 import type { StepEvent } from "../schema/events.ts";
@@ -23,8 +24,8 @@ export interface PageFile {
   text: string;
 }
 
-export interface AppWindow {
-  readonly start: WindowStart;
+/** One application: a page, or the windows of a desktop program. */
+export interface StepWindow {
   /** Begins a step, and does its action at most once. The first is the `goto` that has opened the window already. */
   perform<Repair extends { action: Action }>(
     action: Action,
@@ -33,10 +34,33 @@ export interface AppWindow {
   ): Promise<ActionResult & { repair?: Repair }>;
   /** Gathers what the window shows and has done since the step began, and ends the step. */
   observe(result: ActionResult, options: ObserveOptions, signal: AbortSignal): Promise<Observation>;
-  /** The styles of what the window shows, after a step. Undefined if it cannot be asked. */
-  styles(options: StylesOptions, signal: AbortSignal): Promise<LiveStyles | undefined>;
   view(options: ViewOptions, secrets: SecretSource): Promise<View>;
   readonly queries: WindowQueries;
+  readClipboard(): Promise<string | undefined>;
+  writeClipboard(text: string): Promise<void>;
+}
+
+/** All that one take is recorded in. */
+export interface AppWindow extends Omit<StepWindow, "readClipboard" | "writeClipboard"> {
+  readonly start: WindowStart;
+  /** Where its page is now. */
+  readonly url: string;
+  /** The desktop programs that `app` can go on in. */
+  readonly programs: readonly string[];
+  /** Whether it is an Electron app whose main process may be used. */
+  readonly reachesMain: boolean;
+  /** Whether a dialog keeps its page from being looked at. */
+  readonly showsDialog: boolean;
+  /** Whether the connection to its page has ended. */
+  readonly isLost: boolean;
+  /** Waits until it has come to rest, for whoever looks at it before the first step. */
+  settled(): Promise<void>;
+  /** Stops its page from going to other origins, and with `staysSignedIn` from signing out. */
+  confine(origins: string[], staysSignedIn: boolean | undefined): Promise<void>;
+  /** Is given the connection to its page, once it has one. */
+  onConnection(use: (connection: Connection) => void): void;
+  /** The styles of what the window shows, after a step. Undefined if it cannot be asked. */
+  styles(options: StylesOptions, signal: AbortSignal): Promise<LiveStyles | undefined>;
   /** The files that its requests refer to. The list grows with them. */
   readonly files?: readonly PageFile[];
   /** The stacks that its evidence refers to. To `resolve` them, it reads the app's source maps. */
@@ -49,7 +73,9 @@ export interface AppWindow {
 
 export interface WindowStart {
   url: string;
-  browser: BrowserInfo;
+  /** The desktop program that it begins in. `url` is then that of a page which may be opened later. */
+  program?: string | undefined;
+  browser: Omit<BrowserInfo, "flavour"> & { flavour: BrowserInfo["flavour"] | "native" };
   settings: CheckedSettings;
   /** The window's own clock when it was opened, and the real time then. */
   clock: number;

@@ -3,6 +3,8 @@ import { unescape } from "node:querystring";
 import { partPattern, quote, squash } from "../base/text.ts";
 import type { ActionOf } from "../schema/action.ts";
 import { describeTarget, type Target } from "../schema/target.ts";
+import { isBoolean } from "../schema/variables.ts";
+import { ActionError } from "./errors.ts";
 import { type ImageSearch, locateOrRead } from "./locate/page-pictures.ts";
 import { describeMatch, explainAmbiguous, explainMissing } from "./locate/explain-miss.ts";
 import { locate, type Located, namedBy, nthOf } from "./locate/locate.ts";
@@ -16,6 +18,12 @@ import type { FrameWorlds } from "./world/frame-worlds.ts";
 export type Assertion = Pick<ActionOf<"expect">, "state" | "value" | "count">;
 
 const FIELD = /^(textbox|searchbox|combobox|listbox|spinbutton|slider)$/;
+
+/** What the `value` of a `check` asks for. */
+export function isWanted(value = "true"): boolean {
+  if (isBoolean(value)) return value.toLowerCase() === "true";
+  throw new ActionError("target", `The value of a check is true or false, not ${quote(value)}.`);
+}
 
 /** The text of the latest toast that a target would have matched while it was there. */
 function toastText(target: Target, toasts: Toast[]): string | undefined {
@@ -103,7 +111,9 @@ export async function checkTarget(
   return DONE;
 }
 
-function faultOf(actual: ElementState | undefined, { state, value }: Assertion): string | undefined {
+type CheckedState = Omit<ElementState, "drawn" | "selected"> & { drawn?: string | undefined };
+
+export function faultOf(actual: CheckedState | undefined, { state, value }: Assertion): string | undefined {
   if (!actual) return "is no longer in the page";
   if (state?.endsWith("abled") && actual.enabled !== (state === "enabled"))
     return actual.enabled ? "is enabled" : "is disabled";

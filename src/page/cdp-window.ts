@@ -1,6 +1,6 @@
 // A page behind CDP, as the recorder uses it.
 import { EnvironmentError } from "../base/errors.ts";
-import { ClosedError, InterruptedError, TimeoutError } from "../protocol/index.ts";
+import { ClosedError, type Connection, InterruptedError, TimeoutError } from "../protocol/index.ts";
 import { type Action, targetOf } from "../schema/action.ts";
 import type { Stack } from "../schema/cause.ts";
 import type { Box } from "../schema/evidence.ts";
@@ -16,6 +16,7 @@ import type {
   ObserveOptions,
   PerformOptions,
   SecretSource,
+  StepWindow,
   StylesOptions,
   WindowQueries,
   WindowStart,
@@ -23,13 +24,14 @@ import type {
 import { prepareFullPage } from "./capture/capture.ts";
 import { boxOf } from "./capture/walk-frames.ts";
 import { ActionError, BehindDialog, ConnectionLost, DialogOpen, unlessGone } from "./errors.ts";
+import { passClipboard } from "./input/clipboard.ts";
 import { deliveryStatus } from "./input/delivery-status.ts";
 import { matchesIn, whatShows } from "./locate/frame-paths.ts";
 import { pinPoints } from "./locate/points.ts";
 import { elementsFor, holdsNow } from "./locate/query.ts";
 import { isRepairable, objectionTo } from "./locate/repair-limits.ts";
 import { Observer } from "./observe.ts";
-import type { Page } from "./page.ts";
+import { Page } from "./page.ts";
 import { ActionRunner, type Progress } from "./perform.ts";
 import { saveSignIn } from "./sign-in/storage.ts";
 import { PageStyles } from "./styles/page-styles.ts";
@@ -44,7 +46,8 @@ type Sent = Progress & { failure: ActionError | undefined; ms: number };
 /** The actions that do nothing before they have found their element. */
 const SEARCHING = ["click", "tap", "hover", "fill", "type", "select", "check", "uncheck"];
 
-export class CdpWindow implements AppWindow {
+export class CdpWindow implements AppWindow, StepWindow {
+  readonly programs = [];
   readonly start: WindowStart;
   readonly queries: WindowQueries;
   readonly #page: Page;
@@ -86,6 +89,42 @@ export class CdpWindow implements AppWindow {
             : { url: tab.frame(tab.mainFrameId)?.url ?? "", isCurrent: tab === page.context.tab };
       },
     };
+  }
+
+  get url(): string {
+    return this.#page.url;
+  }
+
+  get reachesMain(): boolean {
+    return typeof this.#page.session.main === "object";
+  }
+
+  get showsDialog(): boolean {
+    return this.#page.context.dialogs.open !== undefined;
+  }
+
+  get isLost(): boolean {
+    return this.#page.cdp.closed.aborted;
+  }
+
+  settled(): Promise<void> {
+    return this.#page.settled();
+  }
+
+  confine(origins: string[], staysSignedIn: boolean | undefined): Promise<void> {
+    return this.#page.inWindow(() => this.#page.windows.confine(origins, staysSignedIn));
+  }
+
+  onConnection(use: (connection: Connection) => void): void {
+    use(this.#page.session.cdp);
+  }
+
+  readClipboard(): Promise<string | undefined> {
+    return passClipboard(this.#page.session);
+  }
+
+  async writeClipboard(text: string): Promise<void> {
+    await passClipboard(this.#page.session, text);
   }
 
   async perform<Repair extends { action: Action }>(
@@ -279,6 +318,9 @@ export class CdpWindow implements AppWindow {
     }
   }
 }
+
+export const windowOf = (subject: Page | AppWindow): AppWindow =>
+  subject instanceof Page ? new CdpWindow(subject) : subject;
 
 const UNKNOWN_DELIVERY =
   "The connection broke while this action was being sent, and the page cannot tell whether it arrived. " +

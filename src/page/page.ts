@@ -63,6 +63,12 @@ const SEED_RULES = 2;
 /** The first rules for roles and names differed from the browser's in grids, trees and more. */
 const ROLE_RULES = 2;
 
+/** @internal What a new recording starts with. */
+export function newMoment(clock: number): PinnedStart {
+  const rules = { seedRules: SEED_RULES, roleRules: ROLE_RULES, inputRules: INPUT_RULES };
+  return { clock, seed: randomInt(2 ** 31), ...rules, pointerAway: true, clientHints: true };
+}
+
 /** @internal What a page starts with, besides its settings. */
 export interface PageStart {
   moment?: PinnedStart;
@@ -167,15 +173,8 @@ export class Page implements AsyncDisposable {
     this.#clockBack = clockBack ?? (isPinned ? 0 : undefined);
     this.#clockOffset =
       moment && this.#clockBack !== undefined ? moment.clock - this.#clockBack - Date.now() : clockAhead;
-    this.opened = {
-      clock: this.clock,
-      seed: moment?.seed ?? randomInt(2 ** 31),
-      seedRules: moment ? moment.seedRules : SEED_RULES,
-      roleRules: moment ? moment.roleRules : ROLE_RULES,
-      pointerAway: moment ? moment.pointerAway : true,
-      clientHints: moment ? moment.clientHints : true,
-      inputRules: moment ? moment.inputRules : INPUT_RULES,
-    };
+    const { seed, seedRules, roleRules, pointerAway, clientHints, inputRules } = moment ?? newMoment(0);
+    this.opened = { clock: this.clock, seed, seedRules, roleRules, pointerAway, clientHints, inputRules };
     this.#unseeded = new Map(unseeded.map((step) => [step, randomInt(2 ** 31)]));
     this.routes = new Routes(settings.routes, variables);
     const interception = { access, routes: this.routes, backend, ordersWrites };
@@ -307,7 +306,7 @@ export class Page implements AsyncDisposable {
     // The answer to a dialog goes on with what the step before it began.
     if (dialogs.open) return 0;
     const begin = (): Promise<number> =>
-      this.windows.begin(this.#pins(settings), !onlyLooks(action) && !("window" in action));
+      this.windows.begin(this.#pins(settings), !onlyLooks(action) && !("window" in action || "app" in action));
     return (await this.windows.following(begin).catch(unlessGone)) ?? 0;
   }
 

@@ -1,12 +1,11 @@
 import { formatDuration, milliseconds } from "../base/duration.ts";
-import { quote } from "../base/text.ts";
 import { pause } from "../protocol/cancel.ts";
 import { SCROLL_UNTIL_TIMEOUT_MS } from "../rules/limits.ts";
 import { type Action, type ActionOf, clicksOrTaps, targetOf, usesRef } from "../schema/action.ts";
+import { isBrowser, unknownProgram } from "../schema/programs.ts";
 import type { Place, Target } from "../schema/target.ts";
-import { isBoolean } from "../schema/variables.ts";
 import type { ActionOptions, ActionResult, FoundElement } from "./app-window.ts";
-import { extract, tryCheck } from "./assertions.ts";
+import { extract, isWanted, tryCheck } from "./assertions.ts";
 import { boxOf } from "./capture/walk-frames.ts";
 import { mainFor, pickMenuItem } from "./electron.ts";
 import { zoomOut } from "./emulation.ts";
@@ -55,11 +54,6 @@ interface RunOptions extends ActionOptions {
   origins: string[] | undefined;
   /** The start of the step, where that is still on its way. Until it has come, the page is only searched. */
   begun?: Promise<unknown> | undefined;
-}
-
-function isWanted(value = "true"): boolean {
-  if (isBoolean(value)) return value.toLowerCase() === "true";
-  throw new ActionError("target", `The value of a check is true or false, not ${quote(value)}.`);
 }
 
 /** One try at an action whose variables are resolved. Every action is done here. */
@@ -113,6 +107,10 @@ export class ActionRunner {
         drag(context, element, action, (to) => this.#destination(to, action.toAt), operation),
       );
     if ("wheel" in action) return this.#on(action.wheel, "look", (element) => input.wheel(element, action, operation));
+    if ("app" in action) {
+      if (isBrowser(action.app)) return undefined;
+      throw new ActionError("target", unknownProgram(action.app, []));
+    }
     if ("pause" in action) return this.#pause(action.pause);
     if ("fill" in action)
       return this.#on(action.fill, "edit", (element) =>

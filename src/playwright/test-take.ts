@@ -121,7 +121,7 @@ export class TestTake {
       onStep: (step: Step) => void this.#steps.push(step),
       signal: this.#stopped.signal,
     };
-    this.#begun = { recording: await Recording.start(page, setup, window), window };
+    this.#begun = { recording: await Recording.start(window, setup), window };
   }
 
   #proposal(done: Action, place: string | undefined, isLast: boolean): ActionProposal {

@@ -6,7 +6,8 @@ import type { WindowState } from "../page/app-window.ts";
 import { describeMatch } from "../page/locate/explain-miss.ts";
 import { type Action, onlyLooks } from "../schema/action.ts";
 import { type EventCode, feedbackOf, hasEvent, type StepEvent } from "../schema/events.ts";
-import { type Box, type Evidence, hasFailed, isApiCall, type LayoutItem } from "../schema/evidence.ts";
+import { type Box, describeExit, type Evidence, hasFailed, isApiCall, type LayoutItem } from "../schema/evidence.ts";
+import { isProgramAddress } from "../schema/programs.ts";
 import type { Step } from "../take/records.ts";
 import { byPlace, pairItems, type RowItem, what, withRows } from "./pair-items.ts";
 import { redactSeen } from "./secrets/redaction.ts";
@@ -105,7 +106,8 @@ function listed(code: EventCode, told: string[], atMost = LISTED_AT_MOST): StepE
   return shown.length > 0 ? [{ code, details: [shown.join(", ") + more] }] : [];
 }
 
-function happenings({ dialogs, toasts, validations, requests, console, windows, downloads }: Evidence): StepEvent[] {
+function happenings(evidence: Evidence): StepEvent[] {
+  const { dialogs, toasts, validations, requests, console, windows, downloads, exit } = evidence;
   const request = ({ method, url, status, error }: Evidence["requests"][number]): string =>
     `${method} ${shorten(withoutOrigin(url), 100)} (${error ?? status ?? "unanswered"})`;
   const own = requests.filter(({ background }) => !background);
@@ -131,8 +133,9 @@ function happenings({ dialogs, toasts, validations, requests, console, windows, 
       "new-window",
       windows.map((url) => shorten(url, 100)),
     ),
+    ...listed("exited", exit ? [describeExit(exit)] : []),
     ...listed(
-      "download",
+      isProgramAddress(evidence.url) ? "saved" : "download",
       downloads.map(({ name }) => quote(name)),
     ),
   ];

@@ -1,5 +1,4 @@
 import type { AppWindow, WindowQueries } from "../page/app-window.ts";
-import { CdpWindow } from "../page/cdp-window.ts";
 import type { Page } from "../page/page.ts";
 import type { View } from "../page/view/format-view.ts";
 import type { ViewOptions } from "../page/view/take-view.ts";
@@ -17,12 +16,18 @@ export interface PageReader extends WindowQueries {
 }
 
 /** @internal The view of a page that is not recorded, without the secrets that a recording would know by now. */
-export async function redactedView(page: Page, inputs: Record<string, Input>, options: ViewOptions): Promise<View> {
-  const window = new CdpWindow(page);
+export async function redactedView(
+  window: AppWindow,
+  inputs: Record<string, Input>,
+  options: ViewOptions,
+  page?: Page,
+): Promise<View> {
   const scope = new Scope(inputs, window.start);
-  const { stepLog, dialogs } = page.context;
-  if (!dialogs.open) await stepLog.network.bodiesRead(dialogs.signal);
-  scope.learn({ credentials: stepLog.takeCredentials(), logged: { ...stepLog.evidence(), dialogs: [] } });
+  if (page) {
+    const { stepLog, dialogs } = page.context;
+    if (!dialogs.open) await stepLog.network.bodiesRead(dialogs.signal);
+    scope.learn({ credentials: stepLog.takeCredentials(), logged: { ...stepLog.evidence(), dialogs: [] } });
+  }
   return pageReader(window, scope).view(options);
 }
 

@@ -4,7 +4,7 @@ import { VERSION } from "../base/package.ts";
 import { isFolder } from "../base/paths.ts";
 import { inSpan, noteSpan } from "../base/spans.ts";
 import type { AppWindow } from "../page/app-window.ts";
-import { CdpWindow } from "../page/cdp-window.ts";
+import { windowOf } from "../page/cdp-window.ts";
 import { Page } from "../page/page.ts";
 import type { View } from "../page/view/format-view.ts";
 import type { ViewOptions } from "../page/view/take-view.ts";
@@ -118,13 +118,16 @@ export class Recording implements AsyncDisposable {
   #closing: Promise<void> | undefined;
 
   /** @internal */
-  static async start(page: Page, setup: RecordingSetup, window: AppWindow = new CdpWindow(page)): Promise<Recording> {
+  static async start(subject: Page | AppWindow, setup: RecordingSetup): Promise<Recording> {
+    const window = windowOf(subject);
     const { confinedTo, staysSignedIn } = setup;
-    if (confinedTo) await page.inWindow(() => page.windows.confine(confinedTo, staysSignedIn));
+    if (confinedTo) await window.confine(confinedTo, staysSignedIn);
     const recording = new Recording(window, setup);
-    shareSecrets(page.session.cdp, recording.#scope.secrets);
+    window.onConnection((connection) => shareSecrets(connection, recording.#scope.secrets));
+    const { url, program } = window.start;
+    const action = program === undefined ? { goto: literal(url) } : { app: literal(program) };
     try {
-      await recording.#step(setup.opening ?? { action: { goto: literal(window.start.url) } }, setup.signal);
+      await recording.#step(setup.opening ?? { action }, setup.signal);
     } catch (error) {
       await recording.close();
       throw error;

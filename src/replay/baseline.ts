@@ -12,6 +12,7 @@ import { atOwnPort, loadProject, type Project } from "../config/project.ts";
 import { fillAccess, mergeAccess } from "../schema/access.ts";
 import { type Action, checkAction, isCheck } from "../schema/action.ts";
 import { type Input, type InputDeclaration, resolveInputs, valuesOf } from "../schema/inputs.ts";
+import { isProgramAddress, programOf } from "../schema/programs.ts";
 import { type CheckedSettings, mergeSettings, settingsSchema } from "../schema/settings.ts";
 import { mergeStepSettings, withStepSettings } from "../schema/step-settings.ts";
 import { checkFiles, type Files } from "../schema/upload-files.ts";
@@ -32,6 +33,8 @@ export interface Baseline {
   startUrl: string;
   /** Whether step 0 took an app's window as it was, and opened nothing. */
   inApp: boolean;
+  /** The desktop program that step 0 opened. */
+  program: string | undefined;
   /** One for each step. */
   actions: Action[];
   /** The file and line of each, where the flow has it today. */
@@ -134,19 +137,23 @@ export function baselineOf(
     );
   });
   const [opening] = recorded;
-  if (!opening || !("goto" in opening))
+  const named = programOf(opening);
+  if (!opening || !("goto" in opening || named))
     throw new InputError("invalid-take", take.damage ?? `${take.path} has no step that opens a page.`);
 
   const { inputs, otherInputs } = inputsOf(take, recorded, vars);
   const inApp = beginsInApp(take);
-  const written = substitute(opening.goto, valuesOf(inputs));
+  const written = "goto" in opening ? substitute(opening.goto, valuesOf(inputs)) : take.header.url;
+  const hasNoPage = named !== undefined && isProgramAddress(written);
+  if (offline && recorded.some((action) => programOf(action) !== undefined))
+    throw new InputError("usage", `${take.path} has steps in a desktop program, whose writes --offline cannot hold.`);
   // An app may have a scheme of its own.
-  const recordedUrl = inApp && URL.canParse(written) ? written : parseStartUrl(written);
+  const recordedUrl = (inApp || hasNoPage) && URL.canParse(written) ? written : parseStartUrl(written);
   const origins = parseOrigins(mapOrigin);
   const destination = url ?? origins[new URL(recordedUrl).origin];
   const inBrowser = (): string =>
     destination === undefined ? atOwnPort(project, recordedUrl) : moveStartUrl(recordedUrl, destination);
-  const startUrl = shown ?? (inApp ? recordedUrl : inBrowser());
+  const startUrl = shown ?? (inApp || hasNoPage ? recordedUrl : inBrowser());
   const moved = mover(recordedUrl, startUrl, origins);
   const actions = recorded.map((action, index) => {
     if (isCheck(action)) return mapStrings(action, moved);
@@ -200,6 +207,7 @@ export function baselineOf(
     moved,
     startUrl,
     inApp,
+    program: named && substitute(named, valuesOf(inputs)),
     actions,
     places: take.steps.map(({ place }, index) => todaysPlace(place, origin[index]?.at(-1))),
     inputs,

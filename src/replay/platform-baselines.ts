@@ -5,7 +5,7 @@ import { drawAlike, type Renderer } from "../diff/screen/missing-pixels.ts";
 import { headerAt, readTake, type Take } from "../take/reader.ts";
 
 const RENDERERS: Renderer[] = ["linux", "darwin", "win32"].flatMap((platform) =>
-  ["headless-shell", "chromium", "electron"].map((flavour) => ({ platform, flavour })),
+  ["headless-shell", "chromium", "electron", "native"].map((flavour) => ({ platform, flavour })),
 );
 const suffixOf = ({ platform, flavour }: Renderer): string => `.${platform}-${flavour}.take`;
 

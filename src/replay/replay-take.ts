@@ -24,10 +24,12 @@ import { Recording } from "../recorder/recording.ts";
 import { SECRET_RULES } from "../rules/secret-names.ts";
 import { isWrite } from "../rules/writes.ts";
 import { appLaunch, type RunOptions } from "../runner/options.ts";
+import { programsOf, refuseUnknownPrograms } from "../runner/programs.ts";
 import type { PageSpec, Runner, StartOptions } from "../runner/runner.ts";
 import { refuseMain } from "../schema/action.ts";
 import { hasFailed } from "../schema/evidence.ts";
 import { environmentName, valuesOf } from "../schema/inputs.ts";
+import { isProgramAddress } from "../schema/programs.ts";
 import type { Rule } from "../take/noise-rules.ts";
 import { Take } from "../take/reader.ts";
 import type { Step } from "../take/records.ts";
@@ -71,8 +73,9 @@ export interface ControlConditions {
 export class CutShort extends EnvironmentError {}
 
 /** The page in which a take is replayed. */
-export function replayPageOf({ take, project, settings, inApp, startUrl }: Baseline): PageSpec {
-  return { project, settings, url: inApp ? undefined : startUrl, flavour: take.header.browser.flavour };
+export function replayPageOf({ take, project, settings, inApp, startUrl, program }: Baseline): PageSpec {
+  const url = inApp || isProgramAddress(startUrl) ? undefined : startUrl;
+  return { project, settings, url, program, flavour: take.header.browser.flavour };
 }
 
 /** Replays one take to `path`. A replay is a recording whose planner is an old take, and then a comparison of the two. */
@@ -201,23 +204,26 @@ export async function recordAgain(
       backend: control?.backend ?? backend ?? given.backend,
       variables: valuesOf(inputs),
     };
-    return browser.start(inApp ? undefined : startUrl, settings, { ...given, ...recorded });
+    return browser.start(inApp ? undefined : isProgramAddress(startUrl) ? "about:blank" : startUrl, settings, {
+      ...given,
+      ...recorded,
+    });
   };
-  await runner.withPage(
-    { ...replayPageOf(baseline), prepare: false, start },
-    async (page, { wire, onStep, beforeStep, signal }) => {
+  await runner.withWindow(
+    { ...replayPageOf(baseline), prepare: false, start, moment: header },
+    async ({ window, setup: { wire, onStep, beforeStep, signal } }) => {
       const today = {
         ...header,
-        url: inApp ? page.url : startUrl,
+        url: inApp ? window.url : startUrl,
         settings,
-        browser: page.session.info,
-        clock: page.opened.clock,
+        browser: window.start.browser,
+        clock: window.start.clock,
         time: Date.now(),
         secretRules: SECRET_RULES,
         replayOf,
       };
       // An app's window may show another URL today.
-      const followed = inApp ? baselineOf(take, { ...options, shown: page.url }) : baseline;
+      const followed = inApp ? baselineOf(take, { ...options, shown: window.url }) : baseline;
       const comparison = { excuses: new Excuses(take, today, control?.rules), ...comparesPixels(header, today) };
       const planner = new TakePlanner(followed, comparison, {
         repairTarget: options.repair?.repairTarget,
@@ -226,7 +232,7 @@ export async function recordAgain(
         explains: !control && !options.asWork,
       });
       const { name, goal, clockPin, measured, staysSignedIn } = header;
-      const recording = await Recording.start(page, {
+      const recording = await Recording.start(window, {
         path,
         name,
         goal,
@@ -234,7 +240,7 @@ export async function recordAgain(
         clockPin,
         measured,
         confinedTo: header.confinedTo && [
-          ...new Set([...header.confinedTo.map(baseline.moved), startUrl, page.url].map(originOf)),
+          ...new Set([...header.confinedTo.map(baseline.moved), startUrl, window.url].map(originOf)),
         ],
         staysSignedIn,
         replayOf,
@@ -266,10 +272,12 @@ function upTo(lastStep: number | undefined, planner: OwnPlanner): OwnPlanner {
 }
 
 /** Refuses a take that needs an app, or an app's main process, which the run does not have. */
-export function refuseUnreachable({ take, project, inApp, actions }: Baseline, options: RunOptions): void {
+export function refuseUnreachable({ take, project, inApp, actions, program }: Baseline, options: RunOptions): void {
   const { browser, allowMain } = options;
+  const programs = programsOf(options, project, program);
+  refuseUnknownPrograms(actions, programs);
   if (inApp && typeof browser !== "object" && !appLaunch(options, project)) throw notAnApp(take.path);
-  if (!(typeof browser === "object" ? browser.session.main : allowMain)) refuseMain(actions);
+  if (!(typeof browser === "object" ? browser.session.main : allowMain)) refuseMain(actions, programs.length > 0);
 }
 
 function notAnApp(take: string): InputError {
@@ -289,6 +297,11 @@ export function adviceOn(
       .filter((name) => !passedInputs.includes(name))
       .map((name) => `${environmentName(name)} gives the input "${name}" another value than the recorded one.`);
   }
+  const [saved] = take.steps.flatMap(({ evidence }) => (isProgramAddress(evidence.url) ? evidence.downloads : []));
+  if (saved && project.before === undefined && verdict !== "passed")
+    return [
+      `The recording saved ${saved.name}. If this run found it there, remove it with a "before" command in sametake.yaml.`,
+    ];
   const write = take.steps
     .flatMap(({ evidence }) => evidence.requests)
     .findLast((request) => isWrite(request) && !hasFailed(request) && !request.routed);

@@ -174,7 +174,7 @@ function jobOf(
   const spec = replayPageOf(baseline);
   const variants = variantsOf(file);
   // Only the browser itself can say what kind it is.
-  const mustAsk = variants.length > 1 && spec.flavour !== "electron";
+  const mustAsk = variants.length > 1 && spec.flavour !== "electron" && spec.program === undefined;
 
   const run = async (runner: Runner, copy: Project): Promise<TakeResult> => {
     try {

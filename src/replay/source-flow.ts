@@ -170,6 +170,9 @@ export class FlowChecker {
       ...vars,
       ...Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value])),
       ...browserArgs.map((flag) => `--browser-arg=${flag}`),
+      ...(["native", "join"] as const).flatMap((flag) =>
+        [this.#options[flag] ?? []].flat().flatMap((one) => [`--${flag}`, one]),
+      ),
       ...(headed ? ["--headed"] : []),
       ...(this.#options.allowMain ? ["--allow-main"] : []),
       ...(args.length > 0 ? ["--", ...args] : []),

@@ -6,6 +6,7 @@ import { declines, isDangerous, riskOfAddress, riskOfText } from "../rules/risk.
 import { type Destinations, isAmong } from "../rules/writes.ts";
 import { clicksOrTaps, describeAction } from "../schema/action.ts";
 import { isApiCall, sentMessages } from "../schema/evidence.ts";
+import { programOf } from "../schema/programs.ts";
 import type { Step } from "../take/records.ts";
 
 export interface Circumstances {
@@ -28,7 +29,7 @@ export type ControlPlan =
   | { extent: "whole"; writable: Destinations }
   /** `cause` is what keeps it from being whole. With a `lastStep` of -1 there is nothing to run. */
   | { extent: "part"; lastStep: number; cause: Effect }
-  | { extent: "none"; cause: "profile" | "app" };
+  | { extent: "none"; cause: "profile" | "app" | "native" };
 
 export const NOWHERE: Destinations = { local: false, origins: [] };
 
@@ -42,6 +43,7 @@ export function planControlRuns(
   steps: readonly Step[],
   { project, hasTemporaryProfile, isApp }: Circumstances,
 ): ControlPlan {
+  if (steps.some(({ action }) => programOf(action) !== undefined)) return { extent: "none", cause: "native" };
   if (!hasTemporaryProfile) return { extent: "none", cause: "profile" };
   const writable = resetIn(project);
   const effects = steps.flatMap((step) => effectsOf(step, steps[step.index - 1]));

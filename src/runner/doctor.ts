@@ -12,6 +12,7 @@ import { endpointOf } from "../session/launch/port-file.ts";
 import { exposedAt, isThisMachine } from "../session/open-port.ts";
 import { withBrowser } from "./browsers.ts";
 import type { RunOptions } from "./options.ts";
+import { programsOf } from "./programs.ts";
 
 const DIAL_PATIENCE_MS = 2000;
 /** A check whose prerequisite failed would repeat that fault, or pass and mean nothing. */
@@ -79,11 +80,20 @@ async function checkApp(app: Browser, where: string): Promise<string> {
   return `Electron with Chromium ${info.version} at ${where} shows "${title}" with ${elements.length} controls${reached}`;
 }
 
+function declaresPrograms(): boolean {
+  try {
+    return loadProject().native !== undefined;
+  } catch {
+    // The project's own check tells why.
+    return false;
+  }
+}
+
 /** Each check says what it found, or throws what is wrong. */
 export function checksFor(options: RunOptions & { browser?: string }): Record<string, () => string | Promise<string>> {
   const endpoint = options.attach?.endpoint;
   // A project that cannot be read fails its own check, and not the browser's too.
-  let project: Pick<Project, "browserArgs"> = {};
+  let project: Project = { folder: process.cwd(), settings: {} };
   return {
     node(): string {
       const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
@@ -91,12 +101,12 @@ export function checksFor(options: RunOptions & { browser?: string }): Record<st
       throw new EnvironmentError("old-node", `${process.version} is too old. Install Node 20.19 or later.`);
     },
     project(): string {
-      const { folder, serve, before, settings, browserArgs } = loadProject();
-      project = { browserArgs };
+      const { folder, serve, before, settings, browserArgs, native } = (project = loadProject());
       accessSync(folder, constants.W_OK);
       const said = [
         serve && "serve",
         before && "before",
+        native && "native",
         browserArgs && "browserArgs",
         ...Object.keys(settings),
       ].filter(Boolean);
@@ -106,6 +116,9 @@ export function checksFor(options: RunOptions & { browser?: string }): Record<st
     },
     ...(process.platform === "linux" &&
       endpoint === undefined && { display: () => checkDisplay(options, options.app !== undefined) }),
+    ...((options.native ?? options.join) !== undefined || declaresPrograms()
+      ? { native: async () => (await import("../native/doctor.ts")).checkPrograms(programsOf(options, project)) }
+      : {}),
     async browser(): Promise<string> {
       const start = performance.now();
       const named = endpoint?.replace(/\/\/[^/]*@|\?.*/g, (part) => (part.startsWith("/") ? "//" : "")) ?? options.app;

@@ -34,8 +34,12 @@ export interface RunOptions {
   grid?: string | GridOptions;
   /** An Electron app to launch for each take. Unless set: the one in sametake.yaml. */
   app?: string;
-  /** Its arguments. */
+  /** Its arguments, or those of the first `native`. */
   args?: string[];
+  /** Desktop programs to start for each take, each as `COMMAND` or `NAME=COMMAND`. They add to those of sametake.yaml. */
+  native?: string | string[];
+  /** Running desktop programs to go on in, by their names. */
+  join?: string | string[];
   /** Lets the takes reach that app's main process. */
   allowMain?: boolean;
   /** Goes on in the open window that has this in its title or URL. */
@@ -98,9 +102,9 @@ export function isolates({ browser, attach, profile, ownContexts }: RunOptions):
 }
 
 /** @internal */
-export function refuseWindow({ window, attach, app }: RunOptions): void {
-  if (window !== undefined && (attach ?? app) === undefined)
-    throw new InputError("usage", "--window chooses among the windows of --attach or --app.");
+export function refuseWindow({ window, attach, app, native, join }: RunOptions): void {
+  if (window !== undefined && (attach ?? app ?? native ?? join) === undefined)
+    throw new InputError("usage", "--window chooses among the windows of --attach, --app, --native or --join.");
 }
 
 /** @internal The start URL: the first that is given. A window that is open, or that an app opens, goes before the project's. */
@@ -119,4 +123,10 @@ export function startUrlOf(options: RunOptions, project: Project, own?: string):
   if (new URL(start).port === String(ANY_PORT))
     throw new InputError("no-url", 'A flow can have ${port} only if the "url" of sametake.yaml has it too.');
   return start;
+}
+
+/** @internal Where the page of a take that begins in a desktop program opens. */
+export function projectUrlOf(project: Project): string | undefined {
+  const url = project.url ?? project.serve?.url;
+  return url && atOwnPort(project, parseStartUrl(url));
 }

@@ -1,5 +1,6 @@
 import type { TakeResult } from "../diff/result.ts";
 import { judgeTake } from "../diff/verdict.ts";
+import type { AppWindow } from "../page/app-window.ts";
 import type { Page } from "../page/page.ts";
 import type { OwnPlanner, Proposal } from "../recorder/planner.ts";
 import { Recording, type RecordingSetup } from "../recorder/recording.ts";
@@ -8,12 +9,12 @@ import type { End } from "../take/records.ts";
 
 /** Records all that a planner proposes, and judges the take. */
 export async function recordWith(
-  page: Page,
+  window: Page | AppWindow,
   planner: OwnPlanner<Proposal>,
   setup: RecordingSetup,
   onEnd?: (end: End) => void,
 ): Promise<TakeResult> {
-  const recording = await Recording.start(page, { opening: planner.opening, shownWith: planner.shownWith, ...setup });
+  const recording = await Recording.start(window, { opening: planner.opening, shownWith: planner.shownWith, ...setup });
   await recording.follow(planner, setup.signal).finally(() => recording.close());
   const take = readTake(recording.file);
   if (take.end) onEnd?.(take.end);

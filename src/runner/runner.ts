@@ -2,20 +2,23 @@
 import { InputError } from "../base/errors.ts";
 import type { Project } from "../config/project.ts";
 import type { TakeResult } from "../diff/result.ts";
+import type { AppWindow } from "../page/app-window.ts";
 import type { Browser } from "../page/browser.ts";
-import type { Page } from "../page/page.ts";
+import { CdpWindow } from "../page/cdp-window.ts";
+import type { Page, PinnedStart } from "../page/page.ts";
 import type { RecordingSetup } from "../recorder/recording.ts";
 import { isAmong } from "../rules/writes.ts";
 import { mergeAccess } from "../schema/access.ts";
 import { type CheckedSettings, mergeSettings } from "../schema/settings.ts";
-import type { Variables } from "../schema/variables.ts";
+import { literal, type Variables } from "../schema/variables.ts";
 import type { BrowserInfo } from "../session/browser-session.ts";
 import { WireListener } from "../wire/listener.ts";
 import { AppServer } from "./app-server.ts";
 import { attachTo, Browsers } from "./browsers.ts";
 import { resetIn } from "./control-policy.ts";
 import { GridWorker, type TakePlan } from "./grid-worker.ts";
-import { appLaunch, isolates, type RunOptions, startUrlOf } from "./options.ts";
+import { appLaunch, isolates, projectUrlOf, type RunOptions, startUrlOf } from "./options.ts";
+import { firstProgram, programsOf, refuseUnknownPrograms } from "./programs.ts";
 import { signInsOf } from "./selection.ts";
 import { renewalGuard } from "./sign-ins/guard.ts";
 import { renewsSignIns, SignInRenewal } from "./sign-ins/renewal.ts";
@@ -32,6 +35,10 @@ export interface PageSpec {
   variables?: Variables;
   /** The kind of browser that is wanted. Unless set: the best one for a URL, and else the project's app. */
   flavour?: string;
+  /** The desktop program that it begins in. The page is then opened only by a step that goes to it. */
+  program?: string | undefined;
+  /** In a replay: the recorded pins, for such a page. */
+  moment?: PinnedStart | undefined;
   /** Whether `serve` and `before` come first. Unless set, they do for all but a window that is open already. */
   prepare?: boolean;
   /** In place of `browser.start(url, settings, options)`. */
@@ -44,6 +51,13 @@ export interface OpenPage extends AsyncDisposable {
   setup: Pick<RecordingSetup, "wire" | "onStep" | "beforeStep" | "signal" | "keepsSources">;
   /** Closes the page, and an app that was launched for it. The server and a browser stay for the next page. */
   close(): Promise<void>;
+}
+
+/** A page with the desktop programs of the run, or those alone. */
+export interface OpenWindow extends Omit<OpenPage, "page"> {
+  window: AppWindow;
+  /** The one that it begins in. */
+  page: Page | undefined;
 }
 
 /** The servers and browsers of a run, each started when it is first needed. It opens one page at a time. */
@@ -87,12 +101,12 @@ export class Runner implements AsyncDisposable {
    * Begins to launch the browser for such a page, and to open a blank tab in a new context. It is for when no page is
    * being recorded, which might notice another window. What goes wrong is told when the page is opened.
    */
-  warm({ project, url, flavour }: Pick<PageSpec, "project" | "url" | "flavour">): void {
+  warm({ project, url, flavour, program }: Pick<PageSpec, "project" | "url" | "flavour" | "program">): void {
     const { attach, grid, profile, app, headed, browser, wire, signal } = this.options;
     const kind = flavour ?? (url === undefined ? "electron" : "headless-shell");
     // A `before` may reset a profile or an app's data, and a window would be in the user's way.
     const isOwn = (attach ?? grid ?? profile ?? app) === undefined && typeof browser !== "object";
-    if (!isOwn || headed || kind === "electron" || signal?.aborted) return;
+    if (!isOwn || headed || kind === "electron" || program !== undefined || signal?.aborted) return;
     this.#browsers.like(kind, project.browserArgs).then(
       // A wire log has to begin with the opening of its tab.
       (launched) => wire || launched.keepTabReady(),
@@ -129,8 +143,10 @@ export class Runner implements AsyncDisposable {
   }
 
   async open(spec: PageSpec): Promise<OpenPage> {
+    if (spec.program !== undefined) throw notOfPrograms();
     const { url, settings, variables } = spec;
-    const { attach, window, signal, keepsSources } = this.options;
+    const { attach, window: part, signal, keepsSources } = this.options;
+    const window = (attach ?? this.options.app) === undefined ? undefined : part;
     const isAside = this.#signingIn.size > 0;
     const { setup, onStep } = isAside
       ? { setup: this.options.setup, onStep: undefined }
@@ -175,6 +191,63 @@ export class Runner implements AsyncDisposable {
   async withPage<T>(spec: PageSpec, use: (page: Page, setup: OpenPage["setup"]) => Promise<T>): Promise<T> {
     const opened = await this.open(spec);
     return use(opened.page, opened.setup).finally(() => opened.close());
+  }
+
+  async openWindow(spec: PageSpec): Promise<OpenWindow> {
+    const { project, program, url, settings, variables, moment: recorded } = spec;
+    const programs = programsOf(this.options, project, program);
+    if (programs.length === 0 && program === undefined) {
+      const opened = await this.open(spec);
+      return { ...opened, window: new CdpWindow(opened.page) };
+    }
+    const { signal = new AbortController().signal, onStep, profile, withheld, window: part, wire } = this.options;
+    if (program !== undefined) {
+      if (wire)
+        throw new InputError("usage", "--wire logs the messages of a page, and this begins in a desktop program.");
+      refuseUnknownPrograms([{ app: literal(program) }], programs);
+      if (spec.prepare ?? true) await this.prepare(spec);
+    }
+    const { Applications } = await import("../native/applications.ts");
+    let opened = program === undefined ? await this.open(spec) : undefined;
+    const { page, setup = { signal, onStep: this.#signingIn.size > 0 ? undefined : onStep } } = opened ?? {};
+    const openPage = async (moment: PinnedStart): Promise<Page> => {
+      const address = url ?? "about:blank";
+      const start: PageSpec["start"] = (browser, how) =>
+        spec.start?.(browser, { ...how, moment }) ?? browser.start(address, settings, { ...how, moment });
+      opened = await this.open({
+        ...spec,
+        url: address,
+        program: undefined,
+        flavour: undefined,
+        prepare: false,
+        start,
+      });
+      return opened.page;
+    };
+    const options = {
+      programs,
+      folder: project.folder,
+      url,
+      settings,
+      variables,
+      profile,
+      withheld,
+      window: part,
+      signal,
+      recorded,
+      openPage,
+    };
+    const window = await Applications.open(page ?? program ?? "", options).catch(async (error: unknown) => {
+      await opened?.close();
+      throw error;
+    });
+    const close = (): Promise<void> => window.close().finally(() => opened?.close());
+    return { window, page, setup, close, [Symbol.asyncDispose]: close };
+  }
+
+  async withWindow<T>(spec: PageSpec, use: (opened: OpenWindow) => Promise<T>): Promise<T> {
+    const opened = await this.openWindow(spec);
+    return use(opened).finally(() => opened.close());
   }
 
   /** Runs a take. On a Grid it is run again if its node dies, where that does no harm. */
@@ -241,6 +314,13 @@ export class Runner implements AsyncDisposable {
   }
 }
 
+function notOfPrograms(): InputError {
+  return new InputError(
+    "usage",
+    "This works only in a web page. A desktop program takes flows, skills, goals, replays and an outside agent.",
+  );
+}
+
 /** On any other server, `before` has ended no session and undoes no write. */
 const isOnResetApp = ({ url, project }: PageSpec): boolean => url === undefined || isAmong(url, resetIn(project));
 
@@ -261,8 +341,26 @@ export function withPage<T>(
   return withRunner(options, (runner) => runner.withPage(spec, use));
 }
 
+/** The same for a run that may have desktop programs. */
+export function withWindow<T>(
+  options: RunOptions,
+  spec: PageSpec,
+  use: (opened: OpenWindow) => Promise<T>,
+): Promise<T> {
+  return withRunner(options, (runner) => runner.withWindow(spec, use));
+}
+
+/** What the options and the project name, where that may be a desktop program. */
+export function startWindowOf(options: RunOptions, project: Project, variables?: Variables): PageSpec {
+  const program = firstProgram(options, project);
+  if (program === undefined) return startPageOf(options, project, variables);
+  return { project, program, url: projectUrlOf(project), settings: mergeSettings(project.settings), variables };
+}
+
 /** The page that the options and the project name, where no flow or take does. */
 export function startPageOf(options: RunOptions, project: Project, variables?: Variables): PageSpec {
+  if ((options.native ?? options.join) !== undefined && firstProgram(options, project) !== undefined)
+    throw notOfPrograms();
   const settings = mergeSettings(project.settings, { device: options.device });
   return { project, url: startUrlOf(options, project), settings, variables };
 }

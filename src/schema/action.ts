@@ -99,6 +99,7 @@ export const ACTIONS = {
     ]),
     ...common,
   }),
+  app: z.strictObject({ app: part, ...common }),
   pause: z.strictObject({ pause: durationSchema, ...common }),
   wait: z.strictObject({ wait: subject, ...condition, ...common }),
   expect: z.strictObject({ expect: subject, ...condition, ...common }),
@@ -253,9 +254,9 @@ export function needsMain(action: Action): boolean {
   return "menu" in action || ("evaluate" in action && action.process === "main");
 }
 
-/** Refuses what would reach an Electron app's main process, for a run that was not allowed there. */
-export function refuseMain(actions: Action[]): void {
-  const action = actions.find(needsMain);
+/** Refuses what would reach an Electron app's main process, for a run that was not allowed there. A desktop program's menu is no part of one. */
+export function refuseMain(actions: Action[], hasPrograms = false): void {
+  const action = actions.find((one) => needsMain(one) && !(hasPrograms && "menu" in one));
   if (!action) return;
   const what = "menu" in action ? 'A "menu" step' : '"process: main"';
   throw new InputError(
@@ -313,6 +314,7 @@ const BARE_WORDS = [
   "scroll",
   "dialog",
   "window",
+  "app",
   "pause",
   "hold",
   "only",

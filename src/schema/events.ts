@@ -58,6 +58,8 @@ const FEEDBACK = {
   "console-error": list("Console error"),
   "new-window": list("New window"),
   download: list("Download"),
+  saved: list("Saved"),
+  exited: (how) => `The program has ${how}.`,
   appeared: list("Appeared"),
   changed: list("Changed"),
   went: list("Went"),

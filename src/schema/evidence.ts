@@ -193,7 +193,7 @@ const consoleEntrySchema = z.object({
 export type ConsoleEntry = z.infer<typeof consoleEntrySchema>;
 
 const dialogSchema = z.object({
-  /** The page's `alert`, `confirm`, `prompt` and `beforeunload`, or an app's native `open`, `save` and `message`. */
+  /** The page's `alert`, `confirm`, `prompt` and `beforeunload`, an Electron app's `open`, `save` and `message`, or a desktop program's `file`. */
   type: z.string(),
   message: z.string(),
   buttons: z.array(z.string()).optional(),
@@ -208,6 +208,17 @@ export function showsDialog({ dialogs }: { dialogs: Dialog[] }): boolean {
 
 const downloadSchema = z.object({ name: z.string(), bytes: z.number().optional(), sha256: z.string().optional() });
 export type Download = z.infer<typeof downloadSchema>;
+
+/** Files of these kinds hold the time at which they were made, so their hash says nothing. */
+export const holdsItsTime = (name: string): boolean => /\.(pdf|zip|t?gz|tar|docx|xlsx|pptx|od[tsp]|ics)$/i.test(name);
+
+const exitSchema = z.object({ status: z.int().optional(), signal: z.string().optional() });
+/** How a desktop program has ended. Of one that was joined, neither is known. */
+export type Exit = z.infer<typeof exitSchema>;
+
+export function describeExit({ status, signal }: Exit): string {
+  return signal ? `crashed with ${signal}` : status === undefined ? "ended" : `ended with status ${status}`;
+}
 
 /** The long timers that actions have set, each by a hash of its code and its delay. */
 export interface LateTimerKeys {
@@ -273,7 +284,9 @@ export const evidenceSchema = z.object({
   validations: z.array(z.string()).default([]),
   /** The URLs of windows that were opened. */
   windows: z.array(z.string()),
+  /** In a desktop program: the files that it has written, of those that its dialogs were given. */
   downloads: z.array(downloadSchema),
+  exit: exitSchema.optional(),
 });
 export type Evidence = z.infer<typeof evidenceSchema>;
 

@@ -14,7 +14,7 @@ export interface Cover {
   width: number;
 }
 
-function painted({ width, height, data }: Pixels, cover: Cover): Pixels & { data: Buffer } {
+export function painted({ width, height, data }: Pixels, cover: Cover): Pixels & { data: Buffer } {
   const copy = Buffer.from(data);
   const scale = width / cover.width;
   const within = (edge: number, size: number): number => Math.min(Math.max(Math.round(edge * scale), 0), size);

@@ -6,7 +6,7 @@ import { givenInputs } from "../../driver/open-driver.ts";
 import { parseViewOptions } from "../../page/view/take-view.ts";
 import { redactedView } from "../../recorder/page-reader.ts";
 import { namesSecretInput, readsAsWords } from "../../rules/secret-names.ts";
-import { startPageOf, withPage } from "../../runner/runner.ts";
+import { startWindowOf, withWindow } from "../../runner/runner.ts";
 import type { Input } from "../../schema/inputs.ts";
 import { checkScreenshotPath, type RunFlags, runOptionsOf } from "../options.ts";
 import { printJson, stderr, stdout } from "../terminal.ts";
@@ -36,9 +36,9 @@ export async function snapshot(flags: SnapshotFlags, signal: AbortSignal): Promi
   const options = parseViewOptions({ within, search: flags.search, screenshot: file !== undefined, marks, boxes });
   // Looking at a page is no reason to reset its data.
   const run = { ...runOptionsOf(flags, signal), keepData: true };
-  const { screenshot, ...view } = await withPage(run, startPageOf(run, loadProject()), async (page) => {
-    await page.settled();
-    return redactedView(page, environmentSecrets(), options);
+  const { screenshot, ...view } = await withWindow(run, startWindowOf(run, loadProject()), async ({ window, page }) => {
+    await window.settled();
+    return redactedView(window, environmentSecrets(), options, page);
   });
   const written = file !== undefined && screenshot !== undefined;
   if (written) {

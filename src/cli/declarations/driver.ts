@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { addFlags, examples, FLAGS, LAUNCH, PERMISSIONS, STEPS } from "../options.ts";
+import { addFlags, examples, FLAGS, LAUNCH, NATIVE, PERMISSIONS, STEPS } from "../options.ts";
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const LONGEST_IDLE_MS = 24 * 3_600_000;
@@ -51,7 +51,7 @@ export function declareDriver(program: Command, signal: AbortSignal): void {
         .argParser(idleTime)
         .default(15 * 60_000, "15m"),
     );
-  addFlags(open.addOption(skills()), "verify", "device", ...PERMISSIONS, "var", ...LAUNCH, ...STEPS, "json")
+  addFlags(open.addOption(skills()), "verify", "device", ...PERMISSIONS, "var", ...LAUNCH, ...NATIVE, ...STEPS, "json")
     .addHelpText(
       "after",
       examples("open http://127.0.0.1:8080 --var password=open-sesame-42", "open --app ./dist/notes --name notes"),
@@ -95,7 +95,7 @@ export function declareDriver(program: Command, signal: AbortSignal): void {
     .description("offer open, do, look, close and replay to an MCP client, on stdio")
     .option("--project <dir>", "work in this folder, for a client that starts its servers elsewhere")
     .addOption(FLAGS.url("the page that open begins with (default: that of sametake.yaml)"));
-  addFlags(mcp.addOption(skills()), "verify", "device", ...PERMISSIONS, "var", ...LAUNCH, ...STEPS)
+  addFlags(mcp.addOption(skills()), "verify", "device", ...PERMISSIONS, "var", ...LAUNCH, ...NATIVE, ...STEPS)
     .addHelpText("after", examples("mcp", "mcp --project ~/shop --url http://127.0.0.1:8080", "mcp --app ./dist/notes"))
     .action(async (flags) => (await import("../commands/mcp.ts")).mcp(flags, signal));
 }

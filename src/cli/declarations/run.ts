@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { addFlags, examples, FLAGS, LAUNCH, RESULTS, STEPS, wholeNumber } from "../options.ts";
+import { addFlags, examples, FLAGS, LAUNCH, NATIVE, RESULTS, STEPS, wholeNumber } from "../options.ts";
 
 function addColumn(pair: string, others: Record<string, string> = {}): Record<string, string> {
   const [, name, value] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
@@ -36,7 +36,7 @@ export function declareRun(program: Command, signal: AbortSignal): void {
     .addOption(FLAGS.url("the start URL, in place of its own"));
   const forBatch = batchOptions();
   for (const option of forBatch) run.addOption(option.helpGroup("Batches:"));
-  addFlags(run, "device", "var", "skills", "verify", ...LAUNCH, ...STEPS, ...RESULTS)
+  addFlags(run, "device", "var", "skills", "verify", ...LAUNCH, ...NATIVE, ...STEPS, ...RESULTS)
     .addHelpText(
       "after",
       examples(

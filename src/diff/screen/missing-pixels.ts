@@ -28,9 +28,9 @@ export function comparesPixels(
   return { drawnAlike, pixels: drawnAlike && wanted };
 }
 
-/** Nothing is drawn behind a dialog, and a person's own window has no fixed look. */
-function hasPixels({ dialogs, watched, sway }: Evidence): boolean {
-  return !showsDialog({ dialogs }) && (watched === undefined || (watched === "settled" && sway !== undefined));
+/** Nothing is drawn behind a dialog or by a program that has ended, and a person's own window has no fixed look. */
+function hasPixels({ dialogs, watched, sway, exit }: Evidence): boolean {
+  return !exit && !showsDialog({ dialogs }) && (watched === undefined || (watched === "settled" && sway !== undefined));
 }
 
 export interface PixelGap {

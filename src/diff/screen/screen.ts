@@ -1,5 +1,5 @@
 import { quote } from "../../base/text.ts";
-import { type Dialog, showsDialog } from "../../schema/evidence.ts";
+import { describeExit, type Dialog, showsDialog } from "../../schema/evidence.ts";
 import { type Difference, summarize } from "../difference.ts";
 import type { Excuses, Ticks } from "../excuses/excuses.ts";
 import { withMovingPictures } from "../passing/moving-pictures.ts";
@@ -53,6 +53,17 @@ export function* compareScreens(
   if (moved) {
     const [was, is] = [excuses.local("before", old.url), excuses.local("after", now.url)];
     yield { kind: "navigation", message: `The page was ${was} and is now ${is}.`, before: was, after: is, ...moved };
+  }
+
+  const [then, today] = [old, now].map(({ exit }) => (exit ? `has ${describeExit(exit)}` : "is running"));
+  if (then !== today) {
+    yield {
+      kind: "navigation",
+      message: `The program ${today}, where in the take it ${then}.`,
+      before: then,
+      after: today,
+    };
+    return;
   }
 
   const told = (dialogs: Dialog[]): string =>

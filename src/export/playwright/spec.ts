@@ -21,7 +21,7 @@ const SLACK = 4;
 const TEST_TIMEOUT_MS = 30_000;
 
 export function playwrightOf(take: Take, destination: ExportDestination): string {
-  if (beginsInApp(take)) throw notOfTheWeb();
+  if (beginsInApp(take) || take.steps.some(({ action }) => "app" in action)) throw notOfTheWeb();
   const flow = exportedFlowOf(take, destination);
   const { header, url, settings } = flow;
   const script = new Script(take.path, (notice) => destination.notify(notice));

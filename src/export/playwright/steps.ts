@@ -27,7 +27,7 @@ const HISTORY = { back: "goBack", forward: "goForward", reload: "reload" };
 export function notOfTheWeb(): InputError {
   return new InputError(
     "invalid-take",
-    "A take of an Electron app cannot be exported to Playwright. Export it as a flow.",
+    "A take of an Electron app or a desktop program cannot be exported to Playwright. Export it as a flow.",
   );
 }
 
@@ -35,7 +35,7 @@ export function linesOf(action: Action, writer: StepWriter, { windows, inputs, a
   const { script, page, element, timeout, block } = writer;
   const on = (target: Target, method: string, ...values: unknown[]): string =>
     `await ${element(target).code}.${method}(${args(...values, { timeout })});`;
-  if ("menu" in action || needsMain(action)) throw notOfTheWeb();
+  if ("menu" in action || "app" in action || needsMain(action)) throw notOfTheWeb();
   if ("goto" in action) return [`await ${page}.goto(${args(address(action.goto), { timeout })});`];
   if ("history" in action) return [`await ${page}.${HISTORY[action.history]}(${args({ timeout })});`];
   if ("scripted" in action && action.scripted && !("upload" in action)) return scripted(action, writer);

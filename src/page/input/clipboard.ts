@@ -14,6 +14,7 @@ interface BlankDocument {
   oncopy: ((event: Transfer) => void) | null;
   onpaste: ((event: Transfer) => void) | null;
   checksum?: number;
+  pasted?: string;
 }
 
 /** A copy then empties the clipboard. A paste leaves only a checksum, since the text may be the user's own. */
@@ -32,6 +33,38 @@ function listen(document: BlankDocument): void {
     for (let at = 0; at < text.length; at++) sum = (Math.imul(sum, 31) + text.charCodeAt(at)) | 0;
     document.checksum = sum;
   };
+}
+
+function exchange(document: BlankDocument, text: string): void {
+  document.designMode = "on";
+  document.body.focus();
+  document.oncopy = (event) => {
+    event.preventDefault();
+    event.clipboardData.setData("text/plain", text);
+  };
+  document.onpaste = (event) => {
+    event.preventDefault();
+    document.pasted = event.clipboardData.getData("text/plain");
+  };
+}
+
+/** Gives the text on a browser's clipboard, or puts `text` there, through a blank tab that no page can see. */
+export async function passClipboard(session: BrowserSession, text?: string): Promise<string | undefined> {
+  // An app opens no tabs, and has the clipboard of the desktop anyway.
+  if (session.isApp) return undefined;
+  const tab = await session.newTab({ isolated: true });
+  try {
+    await tab.cdp.send("Runtime.evaluate", {
+      expression: `(${String(exchange)})(document, ${JSON.stringify(text ?? "")})`,
+    });
+    await tab.cdp.send("Input.dispatchKeyEvent", {
+      type: "rawKeyDown",
+      commands: [text === undefined ? "paste" : "copy"],
+    });
+    return (await tab.cdp.send("Runtime.evaluate", { expression: "document.pasted" })).result.value;
+  } finally {
+    await tab.close();
+  }
 }
 
 /**

@@ -30,14 +30,14 @@ export interface Assessment {
   warns?: boolean;
 }
 
-const HARMLESS: Assessment = { risk: "none", words: "" };
+export const HARMLESS: Assessment = { risk: "none", words: "" };
 const ENTER = /(^|\+)((Numpad)?Enter|Return|\n)$/i;
 const SPACE = /(^|\+)(Space| )$/i;
 const DELETE = /(^|\+)(Del(ete)?|Backspace)$/i;
 
-const byText = (words: string): Assessment => ({ risk: riskOfText(words), words });
+export const byText = (words: string): Assessment => ({ risk: riskOfText(words), words });
 
-function worst(assessments: Assessment[]): Assessment {
+export function worst(assessments: Assessment[]): Assessment {
   const risk = highest(...assessments.map((one) => one.risk));
   return {
     ...(assessments.find((one) => one.risk === risk) ?? HARMLESS),
@@ -46,7 +46,7 @@ function worst(assessments: Assessment[]): Assessment {
 }
 
 /** Choosing "Pay by card" or ticking "Send me news" does nothing yet. Choosing "Delete" arms a button such as "Go". */
-const ifDestroys = (assessment: Assessment): Assessment =>
+export const ifDestroys = (assessment: Assessment): Assessment =>
   assessment.risk === "destroys" ? assessment : { risk: "none", words: assessment.words, name: assessment.name };
 
 /** A link to `/checkout` opens a page, and a form that goes to `/checkout/address` pays nothing. */

@@ -1,8 +1,7 @@
 import { shorten } from "../../base/text.ts";
 import type { Box, Dialog } from "../../schema/evidence.ts";
 import type { TabSnapshot } from "../capture/walk-frames.ts";
-import { VIEW_CONTROLS } from "../world/api.ts";
-import type { Handle } from "../world/isolated-world.ts";
+import { type SnapshotItem, VIEW_CONTROLS } from "../world/api.ts";
 
 const TEXT_BUDGET = 5000;
 /** How many cells, rows and icons in rows get a ref. The rest are shown as text. */
@@ -42,7 +41,8 @@ export interface View {
   screenshotScale?: number;
 }
 
-type Item = TabSnapshot["items"][number];
+/** What a view is made of. */
+type Shown<Item> = Pick<TabSnapshot, "url" | "title" | "beyond" | "modal" | "cut"> & { items: Item[] };
 
 const quoted = (text: string): string => JSON.stringify(shorten(text, LONGEST_TEXT));
 
@@ -53,7 +53,7 @@ export function dialogView(url: string, { type, message, buttons }: Dialog): Vie
 }
 
 /** What fits the budgets: an open dialog first, then the viewport, then what lies below it. */
-function withinBudget(all: Item[]): { items: Item[]; kept: Set<Item> } {
+function withinBudget<Item extends SnapshotItem>(all: Item[]): { items: Item[]; kept: Set<Item> } {
   const items = [...all];
   const inDialog: boolean[] = [];
   for (const { role, parent = -1 } of items) inDialog.push(role.endsWith("dialog") || inDialog[parent] === true);
@@ -70,12 +70,15 @@ function withinBudget(all: Item[]): { items: Item[]; kept: Set<Item> } {
   return { items, kept };
 }
 
-function withoutRef(item: Item): Item {
+function withoutRef<Item extends SnapshotItem>(item: Item): Item {
   return { ...item, role: LINES.has(item.role) ? item.role : "text", control: false, name: undefined };
 }
 
 /** What a view leaves out, and how to get at it. */
-function notesOn({ items, beyond: [above, below], modal, cut }: TabSnapshot, kept: Set<Item>): string[] {
+function notesOn(
+  { items, beyond: [above, below], modal, cut }: Shown<SnapshotItem>,
+  kept: Set<SnapshotItem>,
+): string[] {
   const left = items.filter((item) => item.control && !kept.has(item)).length;
   const lack = left > 0 ? `${left}${cut ? " or" : ""} more controls are` : "Some text is";
   const ways = [above > 0 && `${above} px above`, below > 0 && `${below} px below`].filter(Boolean);
@@ -86,7 +89,12 @@ function notesOn({ items, beyond: [above, below], modal, cut }: TabSnapshot, kep
   ].filter((note) => note !== false);
 }
 
-export function viewOf(snapshot: TabSnapshot, refOf: (handle: Handle) => string, search?: string, boxes = false): View {
+export function viewOf<Item extends SnapshotItem>(
+  snapshot: Shown<Item>,
+  refOf: (item: Item) => string,
+  search?: string,
+  boxes = false,
+): View {
   const { url, title } = snapshot;
   const { items, kept } = withinBudget(snapshot.items);
   const children = items.map((): number[] => []);
@@ -97,13 +105,10 @@ export function viewOf(snapshot: TabSnapshot, refOf: (handle: Handle) => string,
   }
 
   const elements: ViewElement[] = [];
-  const control = (
-    { world, id = 0, role, name = "", text, value, focused, options, ...item }: Item,
-    inLine: boolean,
-  ): string => {
-    const { context } = item;
+  const control = (item: Item, inLine: boolean): string => {
+    const { role, name = "", text, value, focused, options, context } = item;
     const states = [...(item.states ?? []), ...(focused ? ["focused"] : [])];
-    const ref = refOf({ world, id });
+    const ref = refOf(item);
     elements.push({
       ref,
       role,
@@ -151,9 +156,7 @@ export function viewOf(snapshot: TabSnapshot, refOf: (handle: Handle) => string,
     const own = item.control && kept.has(item) ? control(item, inLine) : undefined;
     const content = inner();
     if (!own && content.length === 0 && !(kept.has(item) && (item.name ?? item.value ?? item.more))) return [];
-    const pane =
-      item.more &&
-      `[${refOf({ world: item.world, id: item.id ?? 0 })}] ${item.role === "generic" ? "pane" : item.role}`;
+    const pane = item.more && `[${refOf(item)}] ${item.role === "generic" ? "pane" : item.role}`;
     const head = [
       own ?? [pane || item.role, item.name && quoted(item.name), item.value && `= ${quoted(item.value)}`],
       item.more && `(scrolls: more ${item.more})`,

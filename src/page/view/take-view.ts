@@ -13,7 +13,6 @@ import { findOne } from "../locate/resolve-target.ts";
 import { Operation } from "../operation.ts";
 import type { WindowContext } from "../window-context.ts";
 import type { SnapshotRequest } from "../world/api.ts";
-import type { Handle } from "../world/isolated-world.ts";
 import { type View, viewOf } from "./format-view.ts";
 
 export interface ViewOptions {
@@ -68,7 +67,7 @@ export async function takeView(context: WindowContext, options: ViewOptions, sou
     for (const { url, title, items } of new Set([snapshot, whole]))
       source?.learn({ credentials: context.stepLog.takeCredentials(), shown: { url, title, layout: items } });
     const secrets = source?.patterns ?? [];
-    const refOf = (handle: Handle): string => worlds.refOf(handle);
+    const refOf = ({ world, id = 0 }: TabSnapshot["items"][number]): string => worlds.refOf({ world, id });
     const inTab = await intoTab(world);
     const items = snapshot.items.map((item) => ({ ...item, box: inTab(item.box) }));
     const view = viewOf({ ...snapshot, items, url: whole.url, title: whole.title }, refOf, search, boxes);

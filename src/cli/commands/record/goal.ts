@@ -7,7 +7,7 @@ import { textOf } from "../../../base/text-file.ts";
 import { loadProject } from "../../../config/project.ts";
 import type { TakeResult } from "../../../diff/result.ts";
 import type { FlowOptions } from "../../../flow/job.ts";
-import { startPageOf, withPage } from "../../../runner/runner.ts";
+import { startWindowOf, withWindow } from "../../../runner/runner.ts";
 import { valuesOf } from "../../../schema/inputs.ts";
 import { Approver } from "../../approval.ts";
 import { type GoalFlags, goalOptionsOf } from "../../declarations/goal-options.ts";
@@ -34,7 +34,7 @@ export async function recordGoal(
   options: FlowOptions,
 ): Promise<TakeResult> {
   const { verify, signal } = options;
-  const start = startPageOf(options, loadProject(path));
+  const start = startWindowOf(options, loadProject(path));
   const approver = new Approver(signal);
   const approve = flags.approve === true ? "step" : flags.approve;
   const prepared = await prepareGoalWithSkills(
@@ -51,5 +51,7 @@ export async function recordGoal(
   );
   announce(`Recording ${path}`);
   const spec = { ...start, variables: valuesOf(prepared.inputs) };
-  return withPage({ ...options, withheld: KEY_VARIABLES }, spec, prepared.run).finally(() => approver.close());
+  return withWindow({ ...options, withheld: KEY_VARIABLES }, spec, ({ window, setup }) =>
+    prepared.run(window, setup),
+  ).finally(() => approver.close());
 }

@@ -1,0 +1,209 @@
+// What a program shows at one moment: its windows, their elements and their pixels.
+import { tidy } from "../base/text.ts";
+import type { Box } from "../schema/evidence.ts";
+import type { Place } from "../schema/target.ts";
+import { isFolder } from "../base/paths.ts";
+import { differs, type Pixels, wordsOf } from "../take/pixels.ts";
+import { isAbsolute } from "node:path";
+import type { ScreenWindow, TreeNode } from "./host/api.ts";
+import { around, centreOf, common, holds, shifted } from "./host/geometry.ts";
+import type { Program } from "./program.ts";
+
+export const FIELD = /^(textbox|combobox|listbox|spinbutton|slider)$/;
+export const CONTROL =
+  /^(button|link|menuitem\w*|tab|checkbox|radio|switch|option|treeitem|cell|columnheader|textbox|combobox|spinbutton|slider)$/;
+const WIDEST_CARET = 3;
+const TALLEST_CARET = 80;
+const FARTHEST_LABEL = 200;
+
+export interface Element extends Omit<TreeNode, "parent"> {
+  parent: Element | undefined;
+  children: Element[];
+  /** It is a text that only the pixels have. */
+  isDrawn?: boolean;
+}
+
+/** The windows and their pixels, which are quick to get. */
+export interface Frame {
+  /** The main window that is in front, and all that the program has above it. */
+  windows: ScreenWindow[];
+  /** Its other main windows. */
+  others: ScreenWindow[];
+  /** Where the picture is on the screen. */
+  box: Box;
+  picture: Pixels;
+}
+
+export interface Scene extends Frame {
+  elements: Element[];
+  /** Its pixels stayed while its elements were read. */
+  isSteady: boolean;
+}
+
+export function* above(element: Element): Generator<Element> {
+  for (let outer = element.parent; outer; outer = outer.parent) yield outer;
+}
+
+export const below = ({ children }: Element): Element[] => children.flatMap((child) => [child, ...below(child)]);
+
+/** What a person reads on it. */
+export const wordsOn = ({ name, value, role }: Element): string => (FIELD.test(role) ? (value ?? "") : (value ?? name));
+
+export const textIn = (element: Element): string =>
+  element.children.length === 0 || CONTROL.test(element.role)
+    ? wordsOn(element)
+    : element.children.map(textIn).filter(Boolean).join(" ");
+
+export const rootOf = ({ elements }: Scene, window: number): Element | undefined =>
+  elements.find((element) => !element.parent && element.window === window);
+
+/** The dialog that is in front, or the window itself where the program is nothing but a dialog. */
+export const frontOf = (scene: Scene): Element | undefined =>
+  rootOf(scene, scene.windows.findLast(({ kind }) => kind === "main" || kind === "dialog")?.id ?? 0);
+
+/** Only GTK says so. Any other is a dialog with a field for a name, and a list that shows a folder of this machine. */
+export function isFileDialog(root: Element): boolean {
+  if (root.isFileChooser) return true;
+  const inside = root.role === "dialog" ? below(root) : [];
+  const showsFolder = ({ role, value = "" }: Element): boolean =>
+    role === "combobox" && isAbsolute(value) && isFolder(value);
+  return (
+    inside.some(showsFolder) && inside.some(({ role }) => role === "textbox") && inside.some(({ scrolls }) => scrolls)
+  );
+}
+
+/** The open menu or modal dialog that keeps an element from being used, if one does. */
+export function blockerOf(scene: Scene, element: Element): ScreenWindow | undefined {
+  const own = scene.windows.findIndex(({ id }) => id === element.window);
+  const opensMenus = element.parent?.role === "menubar" || scene.windows[own]?.kind === "popup";
+  return scene.windows
+    .slice(own + 1)
+    .findLast(({ id, kind }) => (kind === "popup" ? !opensMenus : kind === "dialog" && rootOf(scene, id)?.isModal));
+}
+
+export const inFrame = ({ box: [x, y] }: Frame, box: Box): Box => shifted(box, [-x, -y]);
+export const onScreen = ({ box: [x, y] }: Frame, [left, top]: Place): Place => [
+  Math.round(x + left),
+  Math.round(y + top),
+];
+
+/** The box around the pixels that differ, but for those in `ignored`. */
+export function changeBetween(one: Pixels, other: Pixels, ignored: Box[] = []): Box | undefined {
+  if (one === other) return undefined;
+  const { width, height } = one;
+  if (width !== other.width || height !== other.height)
+    return [0, 0, Math.max(width, other.width), Math.max(height, other.height)];
+  const [a, b] = [wordsOf(one.data), wordsOf(other.data)];
+  let [left, top, right, bottom] = [width, height, -1, -1];
+  for (let y = 0; y < height; y++) {
+    if (!differs(a, b, y * width, (y + 1) * width)) continue;
+    const gaps = ignored.filter((box) => common(box, [0, y, width, 1]));
+    for (let x = 0; x < width; x++) {
+      if (a[y * width + x] === b[y * width + x] || gaps.some((box) => x >= box[0] && x < box[0] + box[2])) continue;
+      [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), y];
+    }
+  }
+  return right < 0 ? undefined : [left, top, right - left + 1, bottom - top + 1];
+}
+
+export const isCaret = ([, , width, height]: Box): boolean => width <= WIDEST_CARET && height <= TALLEST_CARET;
+
+/** Whether nothing has happened between two frames but the blinking of a caret. */
+export function areAlike(one: Frame, other: Frame, ignored: Box[] = []): boolean {
+  if (JSON.stringify(one.windows) !== JSON.stringify(other.windows)) return false;
+  const change = changeBetween(one.picture, other.picture, ignored);
+  return !change || isCaret(change);
+}
+
+/** The text that stands just before a field in its line, where the toolkit has not tied the two together. */
+function labelBeside(field: Element, all: Element[]): string | undefined {
+  const [x, middle] = [field.box[0], centreOf(field.box)[1]];
+  const [nearest] = all
+    .filter(({ window, box, children }) => window === field.window && children.length === 0 && box[0] + box[2] <= x + 1)
+    .filter(({ box }) => holds(box, [box[0], middle]))
+    .sort((a, b) => b.box[0] + b.box[2] - a.box[0] - a.box[2]);
+  return nearest?.role === "text" && x - nearest.box[0] - nearest.box[2] < FARTHEST_LABEL ? nearest.name : undefined;
+}
+
+/** Links the nodes, and gives each control the name that a person would use. */
+export function elementsOf(nodes: TreeNode[]): Element[] {
+  const all: Element[] = [];
+  for (const node of nodes) {
+    const element = { ...node, parent: all[node.parent ?? -1], children: [] };
+    element.parent?.children.push(element);
+    all.push(element);
+  }
+  for (const element of all) {
+    const { role, children, parent } = element;
+    if (role === "tablist" && children.some(({ name }) => name === element.name)) element.name = "";
+    if (FIELD.test(role)) {
+      element.label ??= (parent?.role === "combobox" ? undefined : labelBeside(element, all)) || undefined;
+      // A combo box is named by its choice, and its label tells what it is for.
+      if (role === "combobox") element.value ??= children.find((one) => one.isEditable)?.value ?? element.name;
+      if (role === "combobox" && element.name === element.value) element.name = "";
+      element.name ||= element.label ?? element.hint ?? "";
+    } else if (CONTROL.test(role)) {
+      const texts = children.filter(
+        (child) => /^(text|img)$/.test(child.role) || (role === "cell" && child.role === role),
+      );
+      const drawn = texts
+        .filter((child) => child.role !== "img")
+        .map(wordsOn)
+        .filter(Boolean)
+        .join(" ");
+      element.name ||= drawn || (role === "cell" ? "" : (element.label ?? element.hint ?? texts[0]?.name ?? ""));
+      element.children = children.filter(
+        (child) => !texts.includes(child) || !element.name.includes(child.role === "img" ? "" : wordsOn(child)),
+      );
+      // LibreOffice draws its combo boxes as buttons without a name.
+      if (role === "button" && !element.name) element.name = element.label = labelBeside(element, all) ?? "";
+      if (role === "cell" && (tidy(element.value ?? "") === element.name || (drawn && !element.value)))
+        element.value = undefined;
+    }
+  }
+  return all.filter(({ parent }) => !parent).flatMap((root) => [root, ...below(root)]);
+}
+
+/** Looks at one program. */
+export class Camera {
+  /** Tooltips come by a timer, so only a step that asks for one sees it. */
+  showsTooltips = false;
+  readonly #program: Program;
+  #picture: Pixels = { width: 0, height: 0, data: new Uint8Array() };
+  #last: Scene | undefined;
+
+  constructor(program: Program) {
+    this.#program = program;
+  }
+
+  async frame(): Promise<Frame> {
+    const all = (await this.#program.windows()).filter(({ kind }) => kind !== "notice" || this.showsTooltips);
+    const first = Math.max(
+      0,
+      all.findLastIndex(({ kind }) => kind === "main"),
+    );
+    const windows = all.slice(first);
+    this.#picture = (await this.#program.host.frame(windows)) ?? this.#picture;
+    const others = all.slice(0, first).filter(({ kind }) => kind === "main");
+    return { windows, others, box: around(windows.map(({ box }) => box)), picture: this.#picture };
+  }
+
+  async look(): Promise<Scene> {
+    const before = await this.frame();
+    const elements = elementsOf(await this.#program.host.tree(before.windows));
+    const after = await this.frame();
+    const isSteady = areAlike(before, after);
+    return (this.#last = { ...(isSteady ? after : before), elements, isSteady });
+  }
+
+  /** The last scene, if the program still looks the same. Reading a large tree takes most of a second. */
+  async recall(): Promise<Scene> {
+    const last = this.#last;
+    return last?.isSteady && areAlike(last, await this.frame()) ? last : this.look();
+  }
+
+  /** Input may change the tree and not the pixels. */
+  forget(): void {
+    this.#last = undefined;
+  }
+}
