@@ -2,12 +2,13 @@
 import { EnvironmentError } from "../base/errors.ts";
 import { plural } from "../base/text.ts";
 import type { NativeProgram } from "../schema/programs.ts";
+import { Camera } from "./camera.ts";
 import { requireAccessibilityPackage, startHost } from "./host-process.ts";
 import { Refs } from "./locate.ts";
 import { NativeWindow } from "./native-window.ts";
 import { Program } from "./program.ts";
 import { SavedFiles } from "./saved-files.ts";
-import { Camera, CONTROL } from "./scene.ts";
+import { CONTROL } from "./scene.ts";
 import { hasUsableDisplay, openDisplay } from "./services.ts";
 
 const PERMISSIONS =

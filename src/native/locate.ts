@@ -237,7 +237,7 @@ export function explainAmbiguous(target: Target, matches: Element[]): string {
   return `${describeTarget(target)} fits ${matches.length} elements: ${listed.map(describe).join(", ")}${more}. Say which, as with ${advice}.`;
 }
 
-export function blockedBy(blocker: ScreenWindow, element: Element): string {
+export function blockedBy(blocker: Pick<ScreenWindow, "kind" | "title">, element: Element): string {
   return blocker.kind === "popup"
     ? `${describe(element)} is behind an open menu or list. Close that first, as with "press: Escape".`
     : `${describe(element)} is behind the dialog${blocker.title && ` ${quote(blocker.title)}`}. Answer that first.`;

@@ -17,6 +17,7 @@ import { type Action, onlyLooks } from "../schema/action.ts";
 import type { StepEvent } from "../schema/events.ts";
 import { addressOf } from "../schema/programs.ts";
 import type { CheckedSettings } from "../schema/settings.ts";
+import { Camera } from "./camera.ts";
 import { type Folders, foldersOf } from "./evidence.ts";
 import type { Refs } from "./locate.ts";
 import { Observer } from "./observe.ts";
@@ -25,7 +26,6 @@ import { type Program, takesInput } from "./program.ts";
 import { queriesOf } from "./queries.ts";
 import { RestWatcher } from "./rest.ts";
 import type { SavedFiles } from "./saved-files.ts";
-import { Camera } from "./scene.ts";
 import { type ProgramContext, Step } from "./step.ts";
 import { takeView } from "./view.ts";
 
@@ -67,7 +67,7 @@ export class NativeWindow implements StepWindow {
 
   /** Waits until the program has started, and puts the pointer where it hovers over the same thing in each run. */
   async settled(signal: AbortSignal): Promise<void> {
-    const { program, camera, rest } = this.#context;
+    const { camera, rest } = this.#context;
     await rest.wait(START, signal);
     const deadline = performance.now() + TREE_PATIENCE_MS;
     while (!(await camera.look()).elements.some(({ parent }) => parent) && performance.now() < deadline)

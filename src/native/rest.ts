@@ -1,8 +1,9 @@
 // Waits until a program's pixels stay as they are, and its threads sleep.
 import { pause } from "../protocol/cancel.ts";
 import type { Box } from "../schema/evidence.ts";
+import type { Camera } from "./camera.ts";
 import type { Program } from "./program.ts";
-import { areAlike, type Camera, type Frame } from "./scene.ts";
+import { areAlike, type Frame } from "./scene.ts";
 
 const POLL_MS = 25;
 const BRIEF = { quiet: 75, limit: 1500 };

@@ -1,20 +1,17 @@
 // What a program shows at one moment: its windows, their elements and their pixels.
-import { tidy } from "../base/text.ts";
 import type { Box } from "../schema/evidence.ts";
 import type { Place } from "../schema/target.ts";
 import { isFolder } from "../base/paths.ts";
 import { differs, type Pixels, wordsOf } from "../take/pixels.ts";
 import { isAbsolute } from "node:path";
 import type { ScreenWindow, TreeNode } from "./host/api.ts";
-import { around, centreOf, common, holds, shifted } from "./host/geometry.ts";
-import type { Program } from "./program.ts";
+import { common, shifted } from "./host/geometry.ts";
 
 export const FIELD = /^(textbox|combobox|listbox|spinbutton|slider)$/;
 export const CONTROL =
   /^(button|link|menuitem\w*|tab|checkbox|radio|switch|option|treeitem|cell|columnheader|textbox|combobox|spinbutton|slider)$/;
 const WIDEST_CARET = 3;
 const TALLEST_CARET = 80;
-const FARTHEST_LABEL = 200;
 
 export interface Element extends Omit<TreeNode, "parent"> {
   parent: Element | undefined;
@@ -63,7 +60,7 @@ export const frontOf = (scene: Scene): Element | undefined =>
 
 /** Only GTK says so. Any other is a dialog with a field for a name, and a list that shows a folder of this machine. */
 export function isFileDialog(root: Element): boolean {
-  if (root.isFileChooser) return true;
+  if (root.isFileChooser && root.role !== "application") return true;
   const inside = root.role === "dialog" ? below(root) : [];
   const showsFolder = ({ role, value = "" }: Element): boolean =>
     role === "combobox" && isAbsolute(value) && isFolder(value);
@@ -73,7 +70,9 @@ export function isFileDialog(root: Element): boolean {
 }
 
 /** The open menu or modal dialog that keeps an element from being used, if one does. */
-export function blockerOf(scene: Scene, element: Element): ScreenWindow | undefined {
+export function blockerOf(scene: Scene, element: Element): Pick<ScreenWindow, "kind" | "title"> | undefined {
+  const popover = rootOf(scene, element.window)?.children.find(({ role, isModal }) => role === "menu" && isModal);
+  if (popover && ![element, ...above(element)].includes(popover)) return { kind: "popup", title: "" };
   const own = scene.windows.findIndex(({ id }) => id === element.window);
   const opensMenus = element.parent?.role === "menubar" || scene.windows[own]?.kind === "popup";
   return scene.windows
@@ -113,97 +112,4 @@ export function areAlike(one: Frame, other: Frame, ignored: Box[] = []): boolean
   if (JSON.stringify(one.windows) !== JSON.stringify(other.windows)) return false;
   const change = changeBetween(one.picture, other.picture, ignored);
   return !change || isCaret(change);
-}
-
-/** The text that stands just before a field in its line, where the toolkit has not tied the two together. */
-function labelBeside(field: Element, all: Element[]): string | undefined {
-  const [x, middle] = [field.box[0], centreOf(field.box)[1]];
-  const [nearest] = all
-    .filter(({ window, box, children }) => window === field.window && children.length === 0 && box[0] + box[2] <= x + 1)
-    .filter(({ box }) => holds(box, [box[0], middle]))
-    .sort((a, b) => b.box[0] + b.box[2] - a.box[0] - a.box[2]);
-  return nearest?.role === "text" && x - nearest.box[0] - nearest.box[2] < FARTHEST_LABEL ? nearest.name : undefined;
-}
-
-/** Links the nodes, and gives each control the name that a person would use. */
-export function elementsOf(nodes: TreeNode[]): Element[] {
-  const all: Element[] = [];
-  for (const node of nodes) {
-    const element = { ...node, parent: all[node.parent ?? -1], children: [] };
-    element.parent?.children.push(element);
-    all.push(element);
-  }
-  for (const element of all) {
-    const { role, children, parent } = element;
-    if (role === "tablist" && children.some(({ name }) => name === element.name)) element.name = "";
-    if (FIELD.test(role)) {
-      element.label ??= (parent?.role === "combobox" ? undefined : labelBeside(element, all)) || undefined;
-      // A combo box is named by its choice, and its label tells what it is for.
-      if (role === "combobox") element.value ??= children.find((one) => one.isEditable)?.value ?? element.name;
-      if (role === "combobox" && element.name === element.value) element.name = "";
-      element.name ||= element.label ?? element.hint ?? "";
-    } else if (CONTROL.test(role)) {
-      const texts = children.filter(
-        (child) => /^(text|img)$/.test(child.role) || (role === "cell" && child.role === role),
-      );
-      const drawn = texts
-        .filter((child) => child.role !== "img")
-        .map(wordsOn)
-        .filter(Boolean)
-        .join(" ");
-      element.name ||= drawn || (role === "cell" ? "" : (element.label ?? element.hint ?? texts[0]?.name ?? ""));
-      element.children = children.filter(
-        (child) => !texts.includes(child) || !element.name.includes(child.role === "img" ? "" : wordsOn(child)),
-      );
-      // LibreOffice draws its combo boxes as buttons without a name.
-      if (role === "button" && !element.name) element.name = element.label = labelBeside(element, all) ?? "";
-      if (role === "cell" && (tidy(element.value ?? "") === element.name || (drawn && !element.value)))
-        element.value = undefined;
-    }
-  }
-  return all.filter(({ parent }) => !parent).flatMap((root) => [root, ...below(root)]);
-}
-
-/** Looks at one program. */
-export class Camera {
-  /** Tooltips come by a timer, so only a step that asks for one sees it. */
-  showsTooltips = false;
-  readonly #program: Program;
-  #picture: Pixels = { width: 0, height: 0, data: new Uint8Array() };
-  #last: Scene | undefined;
-
-  constructor(program: Program) {
-    this.#program = program;
-  }
-
-  async frame(): Promise<Frame> {
-    const all = (await this.#program.windows()).filter(({ kind }) => kind !== "notice" || this.showsTooltips);
-    const first = Math.max(
-      0,
-      all.findLastIndex(({ kind }) => kind === "main"),
-    );
-    const windows = all.slice(first);
-    this.#picture = (await this.#program.host.frame(windows)) ?? this.#picture;
-    const others = all.slice(0, first).filter(({ kind }) => kind === "main");
-    return { windows, others, box: around(windows.map(({ box }) => box)), picture: this.#picture };
-  }
-
-  async look(): Promise<Scene> {
-    const before = await this.frame();
-    const elements = elementsOf(await this.#program.host.tree(before.windows));
-    const after = await this.frame();
-    const isSteady = areAlike(before, after);
-    return (this.#last = { ...(isSteady ? after : before), elements, isSteady });
-  }
-
-  /** The last scene, if the program still looks the same. Reading a large tree takes most of a second. */
-  async recall(): Promise<Scene> {
-    const last = this.#last;
-    return last?.isSteady && areAlike(last, await this.frame()) ? last : this.look();
-  }
-
-  /** Input may change the tree and not the pixels. */
-  forget(): void {
-    this.#last = undefined;
-  }
 }

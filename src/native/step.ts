@@ -11,13 +11,14 @@ import type { Box } from "../schema/evidence.ts";
 import type { Fingerprint } from "../schema/fingerprint.ts";
 import type { Modifier } from "../schema/keys.ts";
 import type { Place, Target } from "../schema/target.ts";
+import type { Camera } from "./camera.ts";
 import type { Direction, InputEvent, Obstacle } from "./host/api.ts";
 import { area, centreOf, holds } from "./host/geometry.ts";
 import { blockedBy, describe, type Purpose, type Refs } from "./locate.ts";
 import type { Program } from "./program.ts";
 import { resolveTarget } from "./resolve-target.ts";
 import type { RestWatcher } from "./rest.ts";
-import { above, areAlike, below, blockerOf, type Camera, type Element, frontOf, inFrame, type Scene } from "./scene.ts";
+import { above, areAlike, below, blockerOf, type Element, frontOf, inFrame, type Scene } from "./scene.ts";
 
 /** A window manager takes a moment to raise a window and give it the focus. */
 const OBSTACLE_PATIENCE_MS = 1000;

@@ -37,6 +37,9 @@ test("menus, dialogs, windows, dragging and words that are only drawn", async ()
     { dialog: "accept" },
     { drag: "Parcel", to: "Van" },
     { click: "Return" },
+    { click: "More" },
+    { click: "Book", timeout: "100ms", optional: true },
+    { click: "Insure" },
     { menu: "File > Tracking" },
     { click: "Track" },
     { window: "close" },
@@ -53,6 +56,7 @@ test("menus, dialogs, windows, dragging and words that are only drawn", async ()
     "answered Discard",
     "loaded parcel",
     "stamped right",
+    "insured",
     "tracked",
   ]);
   expect(

@@ -15,6 +15,8 @@ export interface ScreenWindow {
   /** A `popup` is an open menu or list. A `notice` is a tooltip or a splash screen, and takes no input. */
   kind: "main" | "dialog" | "popup" | "notice";
   isModal: boolean;
+  /** How wide the shadow is that it draws to its left and above it. */
+  shadow?: Place | undefined;
 }
 
 export type Direction = "up" | "down" | "left" | "right";

@@ -102,6 +102,14 @@ export class Atspi {
     this.#bus = bus;
   }
 
+  async isGtk4([name]: Accessible): Promise<boolean> {
+    const root: Accessible = [name, "/org/a11y/atspi/accessible/root"];
+    const told = await Promise.all(
+      ["ToolkitName", "Version"].map((one) => this.#property<string>(root, "Application", one)),
+    );
+    return /^gtk 4\./i.test(told.join(" "));
+  }
+
   async details(element: Accessible, role: string): Promise<Details> {
     const [childCount = 0, [states = 0] = [], relations = [], chosen] = await Promise.all([
       this.#property<number>(element, "Accessible", "ChildCount"),

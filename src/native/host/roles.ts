@@ -3,6 +3,9 @@ import type { Element } from "@crowecawcaw/xa11y";
 import { tidy } from "../../base/text.ts";
 import type { TreeNode } from "./api.ts";
 
+const SHORTCUT = / [([](?:F\d+|[^()[\]\s]+\+[^()[\]\s]+)[)\]]$/;
+/** GTK 4.8 names a widget that has no name by its class. */
+const CLASS_NAME = /^(Gtk|Adw)[A-Z]\w+$/;
 const LONGEST_VALUE = 1_000_000;
 
 /** The package's roles. One that is missing here only groups others. */
@@ -64,7 +67,12 @@ export function roleOf({ role, raw }: Element): string {
 /** Qt's labels and tooltips may be HTML, and a tooltip often ends in its shortcut. */
 export function hintOf({ description }: Element): string | undefined {
   const text = tidy((description ?? "").replace(/<\/?[a-z][^<>]*>/gi, " "));
-  return text.replace(/ \((?:F\d+|[^()\s]+\+[^()\s]+)\)$/, "") || undefined;
+  return text.replace(SHORTCUT, "") || undefined;
+}
+
+function nameOf({ name, raw }: Element): string {
+  const own = tidy(name ?? "");
+  return CLASS_NAME.test(own) || raw.atspi_role === "widget" ? "" : own.replace(SHORTCUT, "");
 }
 
 export function traitsOf(element: Element, role: string): Omit<TreeNode, "key" | "box" | "parent" | "window"> {
@@ -83,7 +91,7 @@ export function traitsOf(element: Element, role: string): Omit<TreeNode, "key" |
   };
   return {
     role,
-    name: tidy((role === "text" ? value || element.name : element.name) ?? ""),
+    name: role === "text" ? tidy(value || element.name || "") : nameOf(element),
     value: isPassword ? (value ? "••••••" : "") : hasValue ? value?.slice(0, LONGEST_VALUE) : undefined,
     states: Object.entries(states).flatMap(([state, isSet]) => (isSet ? state : [])),
     isChecked,
@@ -91,7 +99,7 @@ export function traitsOf(element: Element, role: string): Omit<TreeNode, "key" |
     isEditable: element.editable,
     isPassword,
     isModal: element.modal,
-    isFileChooser: raw.atspi_role === "file chooser",
+    isFileChooser: raw.atspi_role === "file chooser" || element.name === "GtkFileChooserWidget",
     scrolls:
       /^(table|tree|treegrid|listbox|document)$/.test(role) ||
       /scroll ?(pane|area)/i.test(String(raw.atspi_role ?? raw.ax_role)),

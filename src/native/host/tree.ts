@@ -14,6 +14,7 @@ const DEEPEST = 100;
 const MOST_CELLS_LISTED = 150;
 /** GTK puts what it does not draw at the least integer. */
 const NOWHERE = -1_000_000;
+const NO_OFFSET: Place = [0, 0];
 const NO_BOX: Box = [0, 0, 0, 0];
 
 /** A node with all below it. One that only groups others is replaced by those. */
@@ -33,9 +34,13 @@ interface Surroundings {
   /** It belongs to a menu or list that opens in a window of its own. */
   popsUp?: boolean | undefined;
   isInPane?: boolean | undefined;
+  /** GTK 4 counts from the corner of a window's content, and never says that anything is shown. */
+  isGtk4?: boolean | undefined;
   parentRole?: string | undefined;
   depth: number;
 }
+
+type Placed = Pick<Surroundings, "offset" | "window"> & { box?: Box; whole?: Box; away?: Direction };
 
 const boxOf = ({ bounds }: Element): Box | undefined =>
   bounds ? [bounds.x, bounds.y, bounds.width, bounds.height] : undefined;
@@ -47,12 +52,26 @@ function wayTo([x, y, , height]: Box, clip: Box): Direction {
   return y + height <= clip[1] ? "up" : x < clip[0] ? "left" : "right";
 }
 
+/** Where the content of a window of GTK 4 begins: inside its shadow, or else inside an even border. */
+async function cornerOf(top: Element, { box: [x, y, width, height], shadow }: ScreenWindow): Promise<Place> {
+  const content = around(
+    (await top.children().catch(() => [])).flatMap((child) =>
+      child.visible && boxOf(child)?.[2] ? [boxOf(child) as Box] : [],
+    ),
+  );
+  const border = Math.max(0, Math.min(width - content[2], height - content[3]) >> 1);
+  const [left, down] = shadow ?? [border, border];
+  return [x + left - content[0], y + down - content[1]];
+}
+
 /** One reading of the tree. */
 export class TreeReader {
   readonly elements = new Map<string, Element>();
   readonly #atspi: Atspi | undefined;
   readonly #windows: ScreenWindow[];
   readonly #popups: ScreenWindow[];
+  /** The windows that hold a file chooser. */
+  readonly #choosers = new Set<number>();
 
   constructor(atspi: Atspi | undefined, windows: ScreenWindow[]) {
     this.#atspi = atspi;
@@ -67,15 +86,17 @@ export class TreeReader {
     for (const window of this.#windows) {
       const top = this.#topOf(window, [...free]);
       if (top) free.delete(top);
-      const place = { window, clip: window.box, offset: [0, 0] as Place, depth: 0 };
-      const wrapper = { box: window.box, hint: undefined };
+      const isGtk4 = top && (await this.#atspi?.isGtk4(addressOf(top)));
+      const offset = top && isGtk4 ? await cornerOf(top, window) : NO_OFFSET;
+      const place = { window, clip: window.box, offset, isGtk4, depth: 0 };
+      const wrapper = isGtk4 ? undefined : { box: window.box, hint: undefined };
       const [branch] = top ? await this.#visit(top, { ...place, wrapper }, `${window.id}`) : [];
       if (window.kind === "popup" || window.kind === "notice") {
         roots.push(...(branch?.node.role === "generic" ? branch.children : branch ? [branch] : []));
         continue;
       }
       const role = top?.role === "alert" ? "alertdialog" : window.kind === "dialog" ? "dialog" : "application";
-      const { isFileChooser, isModal } = branch?.node ?? {};
+      const [isFileChooser, isModal] = [this.#choosers.has(window.id), branch?.node.isModal];
       const node = { key: `window ${window.id}`, role, name: window.title, states: [], box: window.box };
       roots.push({
         node: { ...node, window: window.id, isFileChooser, isModal: isModal || window.isModal },
@@ -97,10 +118,11 @@ export class TreeReader {
       const own = boxOf(top);
       if (!own || top.pid !== pid) return 0;
       const shared = area(common(own, box)) / area(around([own, box]));
-      return (haveOneSize(own, box) ? 0.6 : 0) + shared + (shared > 0.3 && top.name === title ? 0.5 : 0);
+      const likeness = (haveOneSize(own, box) ? 0.6 : 0) + shared + (shared > 0.3 && top.name === title ? 0.5 : 0);
+      return likeness < 0.6 ? 0 : likeness + (top.name === title ? 2 : 0) + (top.active ? 0.1 : 0);
     };
     const [best] = tops.toSorted((a, b) => fit(b) - fit(a));
-    return best && fit(best) >= 0.6 ? best : undefined;
+    return best && fit(best) > 0 ? best : undefined;
   }
 
   async #visit(element: Element, outer: Surroundings, path: string): Promise<Branch[]> {
@@ -113,7 +135,7 @@ export class TreeReader {
     this.elements.set(key, element);
     const details = await this.#atspi?.details(addressOf(element), role);
     const { box, whole, away, offset, window } = placed;
-    if (details?.isShowing === false && box && !outer.isInPane) return [];
+    if (details?.isShowing === false && box && !outer.isInPane && !outer.isGtk4) return [];
 
     const traits = traitsOf(element, role);
     const hint = hintOf(element) ?? outer.wrapper?.hint;
@@ -125,6 +147,7 @@ export class TreeReader {
       offset,
       clip: traits.scrolls && box ? box : window === outer.window ? outer.clip : window.box,
       popsUp: outer.popsUp,
+      isGtk4: outer.isGtk4,
       isInPane: outer.isInPane || traits.scrolls,
       parentRole: role,
       depth: outer.depth + 1,
@@ -132,6 +155,10 @@ export class TreeReader {
     const children = await this.#childrenOf(element, node, whole, inner, details?.childCount);
     const shown = box ?? (children.length > 0 ? around(children.map((child) => child.node.box)) : undefined);
     const says = role === "generic" ? traits.scrolls || outer.depth === 0 : role !== "text" || traits.name;
+    if (traits.isFileChooser) this.#choosers.add(window.id);
+    // A popover of GTK 3 lies over the rest of its window.
+    if (role === "generic" && traits.isModal && outer.depth === 1 && box && area(box) < area(window.box))
+      return [{ node: { ...node, role: "menu" }, children }];
     if (role === "generic" && traits.name && children.length > 0 && outer.depth > 0 && traits.name !== window.title)
       return [{ node: { ...node, role: "group" }, children }];
     // A tab without a place only holds its page.
@@ -140,33 +167,43 @@ export class TreeReader {
   }
 
   /** Where an element is. Missing where neither it nor anything in it can be seen. */
-  #place(
-    element: Element,
-    role: string,
-    { wrapper, popsUp, parentRole, ...outer }: Surroundings,
-  ): (Pick<Surroundings, "offset" | "window"> & { box?: Box; whole?: Box; away?: Direction }) | undefined {
+  #place(element: Element, role: string, { wrapper, popsUp, parentRole, ...outer }: Surroundings): Placed | undefined {
     const told = boxOf(element);
     const { window } = outer;
     if (!told) return { offset: outer.offset, window };
     if (told[0] < NOWHERE) return role === "cell" && parentRole !== "cell" ? { ...outer, away: "down" } : undefined;
     if (area(told) === 0) return undefined;
     // An only child that has its parent's size lies on that parent. One that says otherwise counts from another origin,
-    // as GTK 4 does in a window, and LibreOffice below its menu bar.
+    // as LibreOffice does below its menu bar.
     const offset: Place =
-      wrapper && haveOneSize(told, wrapper.box) ? [wrapper.box[0] - told[0], wrapper.box[1] - told[1]] : outer.offset;
+      wrapper && !outer.isGtk4 && haveOneSize(told, wrapper.box)
+        ? [wrapper.box[0] - told[0], wrapper.box[1] - told[1]]
+        : outer.offset;
     const whole = shifted(told, offset);
+    if (popsUp && outer.isGtk4 && window.kind !== "popup") return this.#placePopover(told);
     // A submenu is in another window than its item. What a popup has no room for is scrolled out of it.
     const isItem = /^(menu|option)/.test(role);
-    const popup = popsUp ? this.#popups.find(({ box }) => holds(box, centreOf(told))) : undefined;
+    const popup = popsUp && !outer.isGtk4 ? this.#popups.find(({ box }) => holds(box, centreOf(told))) : undefined;
     if (popup && (window.kind !== "popup" || (isItem && !outer.isInPane)))
-      return { offset: [0, 0], window: popup, whole: told, box: common(told, popup.box) };
+      return { offset: NO_OFFSET, window: popup, whole: told, box: common(told, popup.box) };
     if (popsUp && window.kind !== "popup") {
       const [front] = this.#popups;
-      return front && isItem ? { offset: [0, 0], window: front, away: wayTo(told, front.box) } : undefined;
+      return front && isItem ? { offset: NO_OFFSET, window: front, away: wayTo(told, front.box) } : undefined;
     }
     const box = common(whole, outer.clip);
     if (box) return { offset, window, box, whole };
     return outer.isInPane ? { offset, window, whole, away: wayTo(whole, outer.clip) } : undefined;
+  }
+
+  /** GTK 4 tells where a popover is tied to, and not where it has been put. It is in the middle of its window. */
+  #placePopover(told: Box): Placed | undefined {
+    const [window] = this.#popups
+      .filter(({ box }) => box[2] >= told[2] && box[3] >= told[3])
+      .sort((a, b) => area(a.box) - area(b.box));
+    if (!window) return undefined;
+    const [[x, y], [toldX, toldY]] = [centreOf(window.box), centreOf(told)];
+    const offset: Place = [x - toldX, y - toldY];
+    return { offset, window, box: shifted(told, offset), whole: shifted(told, offset) };
   }
 
   async #childrenOf(
@@ -186,12 +223,13 @@ export class TreeReader {
     const opens = /^(menuitem|combobox)/.test(role) || (role === "button" && count !== 1);
     // A closed menu of GTK lists all of its items, which may be hundreds.
     const isOpen = element.selected || element.focused || node.isChecked || role === "combobox" || count === 1;
-    if (opens && role !== "combobox" && (this.#popups.length === 0 || !isOpen)) return [];
+    if (opens && role !== "combobox" && !inner.isGtk4 && (this.#popups.length === 0 || !isOpen)) return [];
     const all = await element.children().catch(() => []);
     const wrapper =
       all.length === 1 && whole ? { box: whole, hint: role === "generic" ? node.hint : undefined } : undefined;
     const visits = all.map(async (child, index) => {
-      const popsUp = inner.popsUp || (opens && /^(menu|list)/.test(child.role));
+      const isPopup = inner.isGtk4 ? child.role === "menu" || (opens && index > 0) : opens && /^(menu|list)/.test(child.role);
+      const popsUp = inner.popsUp || isPopup;
       if (popsUp && this.#popups.length === 0) return [];
       return this.#visit(child, { ...inner, wrapper, popsUp }, `${key}/${index}`);
     });

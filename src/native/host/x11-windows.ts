@@ -1,5 +1,6 @@
 // The windows on an X display: whose each is, how they are stacked, and which has the focus.
 import type { Box } from "../../schema/evidence.ts";
+import type { Place } from "../../schema/target.ts";
 import type { ScreenWindow } from "./api.ts";
 import type { Processes } from "./processes.ts";
 import type { XConnection } from "./x11-connection.ts";
@@ -108,7 +109,7 @@ export class XWindows {
     if (attributes?.mapState !== VIEWABLE || attributes.klass !== INPUT_OUTPUT) return undefined;
     const id = (attributes.overrideRedirect ? undefined : await this.#clientIn([frame])) ?? frame;
     // The server knows which process made a window. What the window says of itself may be missing or wrong.
-    const [outer, inner, corner, owners, types, modal, leader, title, oldTitle] = await Promise.all([
+    const [outer, inner, corner, owners, types, modal, leader, title, oldTitle, extents] = await Promise.all([
       x.ask("GetGeometry", frame),
       x.ask("GetGeometry", id),
       x.ask("TranslateCoordinates", id, x.root, 0, 0),
@@ -118,6 +119,7 @@ export class XWindows {
       x.property(id, "WM_TRANSIENT_FOR"),
       x.property(id, "_NET_WM_NAME"),
       x.property(id, "WM_NAME"),
+      x.property(id, "_GTK_FRAME_EXTENTS"),
     ]);
     // Toolkits keep windows of one pixel for their grabs.
     if (!outer || !inner || !corner || outer.width * outer.height <= 1) return undefined;
@@ -127,12 +129,14 @@ export class XWindows {
     const framed = leader || is("DIALOG", "UTILITY") ? "dialog" : "main";
     const kind = is("TOOLTIP", "SPLASH", "DND") ? "notice" : attributes.overrideRedirect ? "popup" : framed;
     const isOwn = this.#processes.has(pid) && box[0] + box[2] > 0 && box[1] + box[3] > 0;
+    const shadow: Place | undefined =
+      extents?.length === 16 ? [extents.readUInt32LE(0), extents.readUInt32LE(8)] : undefined;
     const name = title?.toString() ?? oldTitle?.toString("latin1") ?? "";
     return {
       frame,
       box: [outer.xPos, outer.yPos, outer.width + 2 * outer.borderWidth, outer.height + 2 * outer.borderWidth],
       isDock: is("DOCK"),
-      own: isOwn ? { id, pid, title: name, box, kind, isModal: modal.length > 0 } : undefined,
+      own: isOwn ? { id, pid, title: name, box, kind, isModal: modal.length > 0, shadow } : undefined,
     };
   }
 }
