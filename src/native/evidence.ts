@@ -1,5 +1,8 @@
 // A scene as a step's evidence.
+import { homedir, tmpdir } from "node:os";
+import { dirname } from "node:path";
 import { PNG } from "pngjs";
+import { isInside } from "../base/paths.ts";
 import { escapeRegExp } from "../base/text.ts";
 import type { WindowState } from "../page/app-window.ts";
 import type { Box, Evidence, LayoutItem, Mask } from "../schema/evidence.ts";
@@ -9,6 +12,7 @@ import type { Pixels } from "../take/pixels.ts";
 import { area } from "./host/geometry.ts";
 import { locate, namedBy, type Refs } from "./locate.ts";
 import { above, type Element, FIELD, frontOf, inFrame, isFileDialog, rootOf, type Scene } from "./scene.ts";
+import type { UnseenSecrets } from "./unseen-secrets.ts";
 
 const UP_FILTER = 2;
 const RGB = 2;
@@ -17,12 +21,22 @@ const RGB = 2;
 export type Folders = [folder: RegExp, standIn: string][];
 
 export function foldersOf(project: string, profile: string | undefined): Folders {
-  const whole = (source: string): RegExp => new RegExp(String.raw`${source}(?![\w.-])`, "g");
-  const folders: Folders = [[whole(String.raw`(?:[~\w]:?)?(?:[/\\][^/\\\n]+)*?[/\\]download-\w{6}`), "⟨downloads⟩"]];
-  if (profile) folders.push([whole(escapeRegExp(profile)), "⟨profile⟩"]);
-  // A project at the root, or one level below, has a path that other texts have too.
-  if (project.split(/[/\\]/).filter(Boolean).length > 1) folders.push([whole(escapeRegExp(project)), "⟨project⟩"]);
-  return folders;
+  // GTK writes the home folder as a tilde.
+  const spellings = (folder: string): string[] => [
+    folder,
+    ...(isInside(homedir(), folder) ? [folder.replace(homedir(), "~")] : []),
+  ];
+  const pattern = (folders: string[], rest = ""): RegExp =>
+    new RegExp(String.raw`(?:${folders.flatMap(spellings).map(escapeRegExp).join("|")})${rest}(?![\w-]|\.\w)`, "g");
+  return [
+    [
+      pattern([...new Set([project, process.cwd(), tmpdir()])], String.raw`(?:[/\\][^/\\\s]+)*?[/\\]download-\w{6}`),
+      "⟨downloads⟩",
+    ],
+    ...(profile ? [[pattern([profile]), "⟨profile⟩"] as Folders[number]] : []),
+    // The root is in every path.
+    ...(dirname(project) === project ? [] : [[pattern([project]), "⟨project⟩"] as Folders[number]]),
+  ];
 }
 
 export interface Showing {
@@ -30,6 +44,7 @@ export interface Showing {
   refs: Refs;
   mask: Target[];
   folders: Folders;
+  unseen: UnseenSecrets;
 }
 
 export function maskedIn(scene: Scene, { mask, refs }: Pick<Showing, "mask" | "refs">): Element[] {
@@ -115,6 +130,7 @@ export function evidenceOf(scene: Scene, showing: Showing): WindowState["evidenc
     const parent = [...above(element)].map((outer) => positions.get(outer)).find((index) => index !== undefined);
     positions.set(element, layout.push({ ...item, parent }) - 1);
   }
+  masks.push(...showing.unseen.boxesIn(scene).map((box) => ({ box, reason: "secret" })));
   const title = portable(rootOf(scene, scene.windows[0]?.id ?? 0)?.name ?? "");
   return { ...blank, title, viewport: [scene.box[2], scene.box[3]], layout, masks };
 }

@@ -90,6 +90,7 @@ export async function fill(step: Step, { fill: target, value, keys }: ActionOf<"
     if (field.role === "cell") {
       if (/[\n\r\t]/.test(value))
         throw new ActionError("target", 'A cell is filled with one line. Use "type" for several cells.');
+      step.typedUnseen = { text: value, before: scene };
       await focus(step, scene, field);
       await (value ? typeText(step, `${value}\n`) : step.key("Delete"));
     } else if (field.role === "slider") {
@@ -120,6 +121,7 @@ export function type(step: Step, { type: target, value }: ActionOf<"type">): Pro
     step.known.intoPassword = field.parent
       ? field.isPassword
       : scene.elements.some((one) => one.isFocused && one.isPassword);
+    if (field.role !== "textbox") step.typedUnseen = { text: value, before: scene };
     // A click has put the caret wherever it hit.
     if ((await focus(step, scene, field)) && field.role === "textbox") await step.key("End", COMMAND);
     return typeText(step, value);

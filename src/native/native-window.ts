@@ -27,6 +27,7 @@ import { queriesOf } from "./queries.ts";
 import { RestWatcher } from "./rest.ts";
 import type { SavedFiles } from "./saved-files.ts";
 import { type ProgramContext, Step } from "./step.ts";
+import { UnseenSecrets } from "./unseen-secrets.ts";
 import { takeView } from "./view.ts";
 
 /** A toolkit tells of a window a moment after it has shown it. */
@@ -50,6 +51,7 @@ export class NativeWindow implements StepWindow {
   readonly #observer: Observer;
   readonly #folders: Folders;
   #events: StepEvent[] = [];
+  #typedUnseen: Step["typedUnseen"];
   #isSlow = true;
   /** From the recorded clock to ours, by the end of the program's first step. */
   #clock: { recorded: number | undefined; offset?: number } = { recorded: undefined };
@@ -59,7 +61,13 @@ export class NativeWindow implements StepWindow {
     this.program = program;
     this.url = addressOf(program.name);
     this.#shared = shared;
-    this.#context = { program, camera, rest: new RestWatcher(program, camera), refs: shared.refs };
+    this.#context = {
+      program,
+      camera,
+      rest: new RestWatcher(program, camera),
+      refs: shared.refs,
+      unseen: new UnseenSecrets(),
+    };
     this.#observer = new Observer(this.#context, shared.saved);
     this.#folders = foldersOf(shared.folder, program.profile);
     this.queries = queriesOf(this.#context, this.url);
@@ -93,7 +101,7 @@ export class NativeWindow implements StepWindow {
       if (!(error instanceof ActionError)) throw error;
       failure = error;
     }
-    this.#events = step.events;
+    [this.#events, this.#typedUnseen] = [step.events, step.typedUnseen];
     const { touchedAfter, elapsed } = step.operation;
     const locate = touchedAfter ?? elapsed;
     return {
@@ -107,6 +115,11 @@ export class NativeWindow implements StepWindow {
 
   async observe(_: ActionResult, options: ObserveOptions, signal: AbortSignal): Promise<Observation> {
     const { settings, refs, saved } = this.#shared;
+    const { camera, unseen } = this.#context;
+    const isSecret = options.secrets.patterns.some((pattern) =>
+      new RegExp(pattern, "u").test(this.#typedUnseen?.text ?? ""),
+    );
+    unseen.beginStep(isSecret ? this.#typedUnseen?.before : undefined);
     const { recorded, offset } = this.#clock;
     const { expected, awaitsLateTimers } = options;
     const recordedEnd = (recorded ?? 0) + (expected ? expected.ms + expected.captureMs : 0);
@@ -120,11 +133,13 @@ export class NativeWindow implements StepWindow {
       refs,
       mask: [settings.mask ?? [], options.mask ?? []].flat(),
       folders: this.#folders,
+      unseen,
     };
     this.#clock.offset ??= recorded && expected ? performance.now() - recorded : undefined;
     const state = await this.#observer.observe(waiting, showing, this.#events, signal);
     const crash = state.evidence.exit?.signal;
     saved.endStep();
+    unseen.endStep(await camera.frame());
     this.#isSlow = false;
     return {
       ...state,

@@ -18,7 +18,8 @@ import { blockedBy, describe, type Purpose, type Refs } from "./locate.ts";
 import type { Program } from "./program.ts";
 import { resolveTarget } from "./resolve-target.ts";
 import type { RestWatcher } from "./rest.ts";
-import { above, areAlike, below, blockerOf, type Element, frontOf, inFrame, type Scene } from "./scene.ts";
+import { above, areAlike, below, blockerOf, type Element, type Frame, frontOf, inFrame, type Scene } from "./scene.ts";
+import type { UnseenSecrets } from "./unseen-secrets.ts";
 
 /** A window manager takes a moment to raise a window and give it the focus. */
 const OBSTACLE_PATIENCE_MS = 1000;
@@ -43,6 +44,7 @@ export interface ProgramContext {
   camera: Camera;
   rest: RestWatcher;
   refs: Refs;
+  unseen: UnseenSecrets;
 }
 
 export type Known = Pick<ActionResult, "element" | "destination" | "intoPassword" | "output">;
@@ -67,6 +69,8 @@ export class Step {
   readonly options: ActionOptions;
   /** It outlasts a failure. */
   readonly known: Known = {};
+  /** What it has typed into something else than a field of the tree, and the frame before that. */
+  typedUnseen: { text: string; before: Frame } | undefined;
   readonly events: StepEvent[] = [];
   /** Whether the action names a place in its element. */
   readonly #isPlaced: boolean;

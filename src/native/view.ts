@@ -82,7 +82,7 @@ async function notesOn(scene: Scene): Promise<string[]> {
 }
 
 export async function takeView(
-  { camera, program, refs }: ProgramContext,
+  { camera, program, refs, unseen }: ProgramContext,
   url: string,
   options: ViewOptions,
   secrets: SecretSource,
@@ -117,7 +117,10 @@ export async function takeView(
   if (!screenshot || scene.windows.length === 0) return { ...view, text };
   const secret = new RegExp(secrets.patterns.join("|") || "[]", "u");
   const exposed = all.filter(({ element: { parent, name, value = "" } }) => parent && secret.test(`${name}\n${value}`));
-  const picture = painted(scene.picture, { boxes: exposed.map(({ box }) => box), width: scene.box[2] });
+  const picture = painted(scene.picture, {
+    boxes: [...exposed.map(({ box }) => box), ...unseen.boxesIn(scene)],
+    width: scene.box[2],
+  });
   const labels = marks ? view.elements.filter(({ box }) => area(box) > 0) : [];
   return { ...view, text, screenshot: await program.host.jpeg(withMarks(picture, labels)) };
 }

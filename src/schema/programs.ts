@@ -51,7 +51,11 @@ const namedSchema = z
 
 /** One program, or several by their names. */
 export const programsSchema = z.unknown().transform((value, context): (ProgramEntry & { name: string })[] => {
-  const isOne = !(value instanceof Object) || Array.isArray(value) || "command" in value || "join" in value;
+  if (Array.isArray(value)) {
+    context.addIssue('takes several programs by their names, as in "editor: mousepad", and not as a list');
+    return [];
+  }
+  const isOne = !(value instanceof Object) || "command" in value || "join" in value;
   const parsed = (isOne ? programSchema.transform((one) => ({ [nameOf(one)]: one })) : namedSchema).safeParse(value);
   for (const issue of parsed.error?.issues ?? [])
     context.issues.push({ ...issue, input: value } as z.core.$ZodRawIssue);

@@ -228,7 +228,9 @@ export class TreeReader {
     const wrapper =
       all.length === 1 && whole ? { box: whole, hint: role === "generic" ? node.hint : undefined } : undefined;
     const visits = all.map(async (child, index) => {
-      const isPopup = inner.isGtk4 ? child.role === "menu" || (opens && index > 0) : opens && /^(menu|list)/.test(child.role);
+      const isPopup = inner.isGtk4
+        ? child.role === "menu" || (opens && index > 0)
+        : opens && /^(menu|list)/.test(child.role);
       const popsUp = inner.popsUp || isPopup;
       if (popsUp && this.#popups.length === 0) return [];
       return this.#visit(child, { ...inner, wrapper, popsUp }, `${key}/${index}`);
