@@ -3,6 +3,7 @@ import { loadProject } from "../config/project.ts";
 import type { Skill } from "../config/skill-library.ts";
 import { type FlowJob, flowJobOf, type FlowOptions } from "../flow/job.ts";
 import { startUrlOf } from "../runner/options.ts";
+import { programsOf } from "../runner/programs.ts";
 import { refuseUndeclared } from "../schema/inputs.ts";
 import { readDataFile } from "./data-file.ts";
 import { generate, type Recipe } from "./generate.ts";
@@ -28,7 +29,8 @@ function tableOf({ inputs }: Skill, source: RowSource): Table {
 export function planRows(skill: Skill, source: RowSource, options: FlowOptions): ReturnType<typeof checkRows> {
   const project = loadProject(skill.flow.file.path);
   // A start URL that is missing is no fault of a row.
-  if (options.url !== undefined || skill.flow.url === undefined) startUrlOf(options, project);
+  const hasProgram = programsOf(options, project).length > 0;
+  if (options.url !== undefined || (skill.flow.url === undefined && !hasProgram)) startUrlOf(options, project);
   const jobFor = (vars: Record<string, string>): FlowJob => flowJobOf(skill, { ...options, vars }, project);
   const rules = { inputs: skill.inputs, vars: options.vars ?? {}, decimal: source.decimal, jobFor };
   return checkRows(tableOf(skill, source), rules);

@@ -6,6 +6,7 @@ import { Normalizer } from "../diff/normalizer.ts";
 import { isRead } from "../rules/writes.ts";
 import { hasEvent } from "../schema/events.ts";
 import { isApiCall, type Request } from "../schema/evidence.ts";
+import { isProgramAddress } from "../schema/programs.ts";
 import { readTake, type Take } from "../take/reader.ts";
 import type { Step } from "../take/records.ts";
 import type { JournalEntry } from "./journal.ts";
@@ -94,5 +95,7 @@ export function entryOf(row: number, result: TakeResult, isGone: boolean): Journ
   const wasUnheard = steps.some(({ breaks }) => breaks !== undefined);
   const mayHaveWritten =
     isGone || wasUnheard ? steps.some(hasActed) : isCutOff && !unsent && writes.some(({ fate }) => fate === "answered");
-  return mayHaveWritten ? entry("unknown", CHECK_THE_APP) : entry("failed");
+  // What a desktop program writes is not seen.
+  const hasUsedProgram = steps.some((step) => hasActed(step) && isProgramAddress(step.evidence.url));
+  return mayHaveWritten || hasUsedProgram ? entry("unknown", CHECK_THE_APP) : entry("failed");
 }

@@ -38,6 +38,8 @@ export interface FlowOptions extends RunOptions {
 export interface FlowJob extends PageSpec {
   inputs: Record<string, Input>;
   variables: Variables;
+  /** All that it may do. */
+  actions?: Action[];
   /** A take that `isBaseline` also has what long timers do after its last step. */
   record(
     window: Page | AppWindow,
@@ -118,6 +120,7 @@ export function flowJobOf(skill: Skill, options: FlowOptions, project = loadProj
     project,
     url,
     program,
+    actions: program === undefined ? actions : [{ app: program }, ...actions],
     settings: { ...settings, routes: settings.routes?.map((route) => ({ ...route, url: moved(route.url) })) },
     inputs,
     variables,

@@ -1,4 +1,5 @@
 // The programs and the web page of one take, behind the recorder's one interface. `app` says which of them has the steps.
+import { EnvironmentError } from "../base/errors.ts";
 import { PageAccess } from "../page/access.ts";
 import type {
   ActionResult,
@@ -22,12 +23,13 @@ import type { Action } from "../schema/action.ts";
 import { addressOf, BROWSER, isBrowser, isSameName, type NativeProgram, unknownProgram } from "../schema/programs.ts";
 import { mergeSettings } from "../schema/settings.ts";
 import type { Variables } from "../schema/variables.ts";
-import { requireAccessibilityPackage } from "./host-process.ts";
+import { requireAccessibilityPackage } from "./launch/host-process.ts";
+import { TOO_LONG } from "./host/api.ts";
 import { Refs } from "./locate.ts";
 import { NativeWindow, type Shared } from "./native-window.ts";
-import { Program, type ProgramOptions } from "./program.ts";
+import { Program, type ProgramOptions } from "./launch/program.ts";
 import { SavedFiles } from "./saved-files.ts";
-import { openDisplay, type Service } from "./services.ts";
+import { openDisplay, type Service } from "./launch/services.ts";
 
 /** A ref of the page must not name an element of a program. */
 const FIRST_REF_BESIDE_A_PAGE = 5001;
@@ -221,8 +223,13 @@ export class Applications implements AppWindow {
     if (to === from) return;
     // Programs on one display share their clipboard already, with more than its text.
     this.#clipboard = await to.readClipboard();
-    if (this.#copied !== undefined && this.#copied !== this.#clipboard)
-      await to.writeClipboard((this.#clipboard = this.#copied));
+    if (this.#copied === undefined || this.#copied === this.#clipboard) return;
+    if (this.#copied === TOO_LONG)
+      throw new EnvironmentError(
+        "clipboard",
+        "What a step has copied is too long to pass to the browser. Pass it in a file.",
+      );
+    await to.writeClipboard((this.#clipboard = this.#copied));
   }
 
   /** A program that has ended is started again. */
@@ -231,7 +238,7 @@ export class Applications implements AppWindow {
     if (known && !(await known.program.exit())) return known;
     await known?.program.close();
     requireAccessibilityPackage();
-    this.#display ??= await openDisplay();
+    this.#display ??= await openDisplay(signal);
     const program = await Program.open(wanted, this.#display, { ...this.#options, window, signal });
     const opened = new NativeWindow(program, this.#shared);
     this.#windows.set(wanted, opened);

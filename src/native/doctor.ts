@@ -3,13 +3,13 @@ import { EnvironmentError } from "../base/errors.ts";
 import { plural } from "../base/text.ts";
 import type { NativeProgram } from "../schema/programs.ts";
 import { Camera } from "./camera.ts";
-import { requireAccessibilityPackage, startHost } from "./host-process.ts";
+import { requireAccessibilityPackage, startHost } from "./launch/host-process.ts";
 import { Refs } from "./locate.ts";
 import { NativeWindow } from "./native-window.ts";
-import { Program } from "./program.ts";
+import { Program } from "./launch/program.ts";
 import { SavedFiles } from "./saved-files.ts";
 import { CONTROL } from "./scene.ts";
-import { hasUsableDisplay, openDisplay } from "./services.ts";
+import { hasUsableDisplay, openDisplay } from "./launch/services.ts";
 
 const PERMISSIONS =
   "In System Settings, under Privacy & Security, allow your terminal Accessibility and Screen Recording.";

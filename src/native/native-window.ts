@@ -17,16 +17,16 @@ import { type Action, onlyLooks } from "../schema/action.ts";
 import type { StepEvent } from "../schema/events.ts";
 import { addressOf } from "../schema/programs.ts";
 import type { CheckedSettings } from "../schema/settings.ts";
-import { Camera } from "./camera.ts";
+import { Camera, notResponding } from "./camera.ts";
 import { type Folders, foldersOf } from "./evidence.ts";
 import type { Refs } from "./locate.ts";
 import { Observer } from "./observe.ts";
-import { perform } from "./perform.ts";
-import { type Program, takesInput } from "./program.ts";
+import { perform } from "./actions/perform.ts";
+import { type Program, takesInput } from "./launch/program.ts";
 import { queriesOf } from "./queries.ts";
 import { RestWatcher } from "./rest.ts";
 import type { SavedFiles } from "./saved-files.ts";
-import { type ProgramContext, Step } from "./step.ts";
+import { type ProgramContext, Step } from "./actions/step.ts";
 import { UnseenSecrets } from "./unseen-secrets.ts";
 import { takeView } from "./view.ts";
 
@@ -76,6 +76,7 @@ export class NativeWindow implements StepWindow {
   /** Waits until the program has started, and puts the pointer where it hovers over the same thing in each run. */
   async settled(signal: AbortSignal): Promise<void> {
     const { camera, rest } = this.#context;
+    camera.signal = signal;
     await rest.wait(START, signal);
     const deadline = performance.now() + TREE_PATIENCE_MS;
     while (!(await camera.look()).elements.some(({ parent }) => parent) && performance.now() < deadline)
@@ -91,6 +92,7 @@ export class NativeWindow implements StepWindow {
   ): Promise<ActionResult> {
     const step = new Step(this.#context, action, options, signal);
     const clock = Date.now();
+    Object.assign(this.#context.camera, { signal, patience: step.operation.timeout });
     this.#clock.recorded = options.clock;
     if (!onlyLooks(action)) this.#context.camera.showsTooltips = "hover" in action;
     this.#isSlow ||= "hover" in action;
@@ -136,17 +138,19 @@ export class NativeWindow implements StepWindow {
       unseen,
     };
     this.#clock.offset ??= recorded && expected ? performance.now() - recorded : undefined;
-    const state = await this.#observer.observe(waiting, showing, this.#events, signal);
+    const { name } = this.program;
+    const { isHung, ...state } = await this.#observer.observe(waiting, showing, this.#events, signal);
     const crash = state.evidence.exit?.signal;
     saved.endStep();
     unseen.endStep(await camera.frame());
     this.#isSlow = false;
     return {
       ...state,
-      failure:
-        crash === undefined
-          ? undefined
-          : new ActionError("navigation", `${quote(this.program.name)} crashed, with ${crash}.`),
+      failure: crash
+        ? new ActionError("navigation", `${quote(name)} crashed, with ${crash}.`)
+        : isHung
+          ? notResponding(name)
+          : undefined,
       events: this.#events.splice(0),
       harmlessTimers: [],
       breaks: [],

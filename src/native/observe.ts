@@ -6,10 +6,10 @@ import { LONGEST_REPLAY_WAIT_MS, STEP_TIMEOUT_MS } from "../rules/limits.ts";
 import type { StepEvent } from "../schema/events.ts";
 import type { Box } from "../schema/evidence.ts";
 import { evidenceOf, pngOf, type Showing } from "./evidence.ts";
-import { takesInput } from "./program.ts";
+import { takesInput } from "./launch/program.ts";
 import type { SavedFiles } from "./saved-files.ts";
 import { areAlike, changeBetween, type Frame, isCaret, type Scene } from "./scene.ts";
-import type { ProgramContext } from "./step.ts";
+import type { ProgramContext } from "./actions/step.ts";
 
 const QUIET_MS = 250;
 /** A replay that finds what was recorded has its second look in the recording. */
@@ -20,6 +20,7 @@ const LONG_QUIET_MS = 1000;
 const BLINK_MS = 850;
 /** How long a program without a window may take to end, or to open another. */
 const WINDOWLESS_MS = 3000;
+const LOOKS_AT_LEAST = 4;
 const POLL_MS = 30;
 const MASK_MARGIN = 2;
 
@@ -57,6 +58,7 @@ export class Observer {
   /** Whether its caret has been watched for long enough, and did not blink. */
   #hasSteadyCaret = false;
   #captureMs = 0;
+  #isHung = false;
 
   constructor(context: ProgramContext, saved: SavedFiles) {
     this.#context = context;
@@ -68,7 +70,7 @@ export class Observer {
     showing: Showing,
     events: StepEvent[],
     signal: AbortSignal,
-  ): Promise<WindowState & { ms: { settle: number; capture: number } }> {
+  ): Promise<WindowState & { isHung: boolean; ms: { settle: number; capture: number } }> {
     const start = performance.now();
     this.#captureMs = 0;
     const look = (): Promise<Look> => this.#look(showing);
@@ -78,7 +80,7 @@ export class Observer {
     };
     const settled = waiting.settle ? await this.#settle(waiting, look, stateOf, events, signal) : stateOf(await look());
     const capture = this.#captureMs;
-    return { ...settled, ms: { settle: performance.now() - start - capture, capture } };
+    return { ...settled, isHung: this.#isHung, ms: { settle: performance.now() - start - capture, capture } };
   }
 
   async #settle(
@@ -103,11 +105,13 @@ export class Observer {
     }
 
     let latest: Look;
+    let looks = 0;
     for (let quiet = isSlow || expected?.isLast ? LONG_QUIET_MS : QUIET_MS; ; quiet = QUICK_MS, earlier = latest) {
       const isStill = await rest(quiet);
       latest = await look();
+      if (latest.scene.isHung) return stateOf(latest);
       if (isStill && earlier && agree(earlier, latest)) break;
-      if (isStill && (!earlier || performance.now() - start < 2 * limit)) continue;
+      if (isStill && (++looks < LOOKS_AT_LEAST || performance.now() - start < 2 * limit)) continue;
       events.push({ code: "unsettled", details: [formatDuration(limit), "its window to stop changing"] });
       return stateOf(latest);
     }
@@ -147,6 +151,7 @@ export class Observer {
     const exit = scene.windows.length === 0 ? await program.exit() : undefined;
     const look = { scene, evidence: { ...evidenceOf(scene, showing), exit, downloads: await this.#saved.written() } };
     this.#masks = masksOf(look);
+    this.#isHung = scene.isHung === true;
     this.#captureMs = performance.now() - start;
     return look;
   }

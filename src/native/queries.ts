@@ -8,12 +8,12 @@ import { declines } from "../rules/risk.ts";
 import { type Action, targetOf, withTarget } from "../schema/action.ts";
 import { pointIn, pointsOf } from "../schema/points.ts";
 import type { Place, Target } from "../schema/target.ts";
-import { check, subjectOf } from "./checks.ts";
-import { buttonFor, dialogIn } from "./dialogs.ts";
+import { check, subjectOf } from "./actions/checks.ts";
+import { buttonFor, dialogIn } from "./actions/dialogs.ts";
 import { area, holds } from "./host/geometry.ts";
 import { locate, namedBy, type Purpose } from "./locate.ts";
 import { above, below, type Element, isFileDialog, onScreen, type Scene, textIn, wordsOn } from "./scene.ts";
-import type { ProgramContext } from "./step.ts";
+import type { ProgramContext } from "./actions/step.ts";
 
 const LIST = /^(table|tree|treegrid|listbox)$/;
 

@@ -2,7 +2,7 @@
 import { pause } from "../protocol/cancel.ts";
 import type { Box } from "../schema/evidence.ts";
 import type { Camera } from "./camera.ts";
-import type { Program } from "./program.ts";
+import type { Program } from "./launch/program.ts";
 import { areAlike, type Frame } from "./scene.ts";
 
 const POLL_MS = 25;

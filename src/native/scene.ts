@@ -35,6 +35,8 @@ export interface Scene extends Frame {
   elements: Element[];
   /** Its pixels stayed while its elements were read. */
   isSteady: boolean;
+  /** The program has not answered, so it has no elements. */
+  isHung?: boolean;
 }
 
 export function* above(element: Element): Generator<Element> {

@@ -23,7 +23,7 @@ import {
   type Scene,
   wordsOn,
 } from "./scene.ts";
-import type { ProgramContext } from "./step.ts";
+import type { ProgramContext } from "./actions/step.ts";
 
 type Item = SnapshotItem & { element: Element };
 
@@ -65,6 +65,7 @@ function itemsOf(scene: Scene, shown: Element[]): Item[] {
 
 async function notesOn(scene: Scene): Promise<string[]> {
   const front = frontOf(scene);
+  if (scene.isHung) return ["(The program does not respond.)"];
   if (!front) return ["(The program shows no window.)"];
   const others = scene.others.map(({ title }) => quote(title, 60)).join(", ");
   const drawn = front.children.length === 0 && hasOcr() ? await readDrawn(scene.picture) : undefined;

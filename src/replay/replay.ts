@@ -7,6 +7,7 @@ import { judgeTake } from "../diff/verdict.ts";
 import type { RepairTarget } from "../recorder/planner.ts";
 import { FailureLog } from "../runner/failure-log.ts";
 import type { RunOptions } from "../runner/options.ts";
+import { refuseUnusedPrograms } from "../runner/programs.ts";
 import { commonFolder } from "../runner/results-folder.ts";
 import { Runner } from "../runner/runner.ts";
 import { select, type Selection } from "../runner/selection.ts";
@@ -111,6 +112,15 @@ export async function replaySuite(paths: readonly string[], given: ReplayOptions
     refuseUndeclared(vars, [
       ...new Set(files.flatMap((file) => Object.keys(readTakeHeader(likelyBaseline(file, options)).inputs))),
     ]);
+  if ((options.native ?? options.join) !== undefined) {
+    // A shard or a selection may have none of the takes that use it.
+    const actionsOf = (file: string): object[] =>
+      readTake(likelyBaseline(file, options)).steps.map(({ action }) => action);
+    refuseUnusedPrograms(
+      options,
+      all.map(({ file, project }) => ({ project, actions: actionsOf(file) })),
+    );
+  }
   // What an earlier run left must not pass for this one's, in `accept` or in a merged report.
   for (const { places } of jobs) for (const place of places) markSuperseded(place);
   options.onPlan?.(jobs.map(({ file, places: [newTake] }) => ({ file, newTake })));

@@ -71,3 +71,20 @@ export function refuseUnknownPrograms(actions: Action[], programs: NativeProgram
     .find((name) => variablesIn(name).length === 0 && !names.some((known) => isSameName(known, name)));
   if (unknown !== undefined) throw new InputError("no-app", unknownProgram(unknown, names));
 }
+
+/** A flag that no take or flow of a run makes use of would pass for a test of that program. */
+export function refuseUnusedPrograms(options: RunOptions, jobs: { project: Project; actions?: object[] }[]): void {
+  const isUsed = (place: number): boolean =>
+    jobs.some(({ project, actions = [] }) => {
+      const { name = "" } = programsOf(options, project, programOf(actions[0]))[place] ?? {};
+      return actions
+        .flatMap((action) => programOf(action) ?? [])
+        .some((used) => isSameName(used, name) || variablesIn(used).length > 0);
+    });
+  const unused = [options.native ?? [], options.join ?? []].flat().find((_, place) => !isUsed(place));
+  if (unused === undefined || jobs.length === 0) return;
+  const names = [...new Set(jobs.flatMap(({ actions = [] }) => actions.flatMap((action) => programOf(action) ?? [])))];
+  const hint =
+    names[0] === undefined ? "" : ` To use it for "${names[0]}", write it as ${shellWord(`${names[0]}=${unused}`)}.`;
+  throw new InputError("usage", `No step goes on in the program "${unused}".${hint}`);
+}

@@ -38,6 +38,11 @@ describe.each(["no window manager", "Openbox"])("with %s", (manager) => {
     for (const action of ["click: Express", "press: x"])
       expect(await app.do(action)).toContain('covers that of "parcels". No input was sent.');
     await cover.stop();
+    const menu = intrude(app.folder, "grabbing", "800", "600");
+    await menu.line;
+    for (const action of ["click: Express", "press: x"])
+      expect(await app.do(action)).toContain("has taken hold of the keyboard");
+    await menu.stop();
     await intrude(app.folder, "focused", "800", "600").line;
     expect(await app.do("{type: Recipient, value: x}")).toContain("Another program is in front");
     expect(await app.do("[{app: parcels}, {click: Book}]")).not.toContain("FAILED");

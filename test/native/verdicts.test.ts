@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { openTake } from "../support/take.ts";
-import { PARCELS, parcels, PASSED } from "./parcels.ts";
+import { linesOf, PARCELS, parcels, PASSED } from "./parcels.ts";
 
 test("a replay tells a changed text, a missing control, a crash and an early end", async () => {
   const app = parcels([{ click: "Book", timeout: "1500ms" }]);
@@ -39,6 +39,14 @@ test("a key is not sent into a dialog that the recording did not have, and a ski
   expect(app.log().slice(-2)).toEqual(["answered Not now", "answered Discard"]);
 });
 
+test("typing stops when a dialog comes, and the row of a batch that has touched a program is then unknown", async () => {
+  const flow = { inputs: { name: {} } };
+  const app = parcels([{ type: "Recipient", value: "${name}\n\n" }], { flow, files: { "rows.csv": "name\nAda\n" } });
+  await app.run(["run", "flow.yaml", "--data", "rows.csv", "--results", "results.csv"], "nags");
+  expect(linesOf(app.folder, "results.csv")[1]).toMatch(/unknown.*has come in front of the one that the keys are for/);
+  expect(app.log()).toEqual([]);
+});
+
 test("a take starts no program: a replay has to be given one", async () => {
   const app = parcels([{ expect: "Ready" }], { project: { native: undefined } });
   await app.record("", "--native", `desk=${PARCELS}`);
@@ -46,6 +54,10 @@ test("a take starts no program: a replay has to be given one", async () => {
   const { status, stderr } = await app.run(["replay", "flow.take"]);
   expect([status, stderr]).toEqual([2, expect.stringContaining('--native "desk=COMMAND"')]);
   expect(await app.replay("", "--native", PARCELS)).toMatchObject(PASSED);
+  writeFileSync(join(app.folder, "sametake.yaml"), stringify({ native: { desk: PARCELS } }));
+  expect((await app.run(["replay", "flow.take", "--native", "new-build"])).stderr).toContain(
+    "write it as desk=new-build",
+  );
 });
 
 test("a program that does not start is told by its own words", async () => {

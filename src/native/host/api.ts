@@ -7,6 +7,9 @@ export const ACCESSIBILITY_PACKAGE = "@crowecawcaw/xa11y";
 /** The variable that marks the processes of a program that we started. */
 export const MARKER = "SAMETAKE_PROGRAM";
 
+/** Stands for a text on the clipboard that is too long to be read. No real one has this character. */
+export const TOO_LONG = "\0";
+
 export interface ScreenWindow {
   id: number;
   pid: number;
@@ -61,7 +64,16 @@ export type InputEvent =
   | { key: string; held: string[] };
 
 /** Why input was not sent. */
-export type Obstacle = "gone" | "covered" | "behind" | "elsewhere" | "keys-held" | "shortcut" | "no-key";
+export type Obstacle =
+  | "gone"
+  | "covered"
+  | "behind"
+  | "grabbed"
+  | "other-window"
+  | "elsewhere"
+  | "keys-held"
+  | "shortcut"
+  | "no-key";
 
 /** The windows of one program, and the input to them. */
 export interface Screen {
@@ -71,11 +83,11 @@ export interface Screen {
   pictures(windows: ScreenWindow[]): Promise<(Pixels | undefined)[]>;
   /**
    * Sends one event, unless anything else than the program could get it. The pointer's events are for one `window`, and
-   * keys for the one that has the focus.
+   * keys for the one that has the focus, which has to be `window` if that is given.
    */
   send(event: InputEvent, window?: number): Promise<Obstacle | undefined>;
-  /** Lets go of what a `down` has pressed. */
-  release(): Promise<void>;
+  /** Lets go of what a `down` has pressed. If it `cancels`, nothing is dropped. */
+  release(cancels?: boolean): Promise<void>;
   raise(window: number): Promise<void>;
   arrange(window: number, wish: { x?: number; y?: number; width?: number; height?: number }): Promise<void>;
   closeWindow(window: number): Promise<void>;

@@ -52,9 +52,11 @@ export function systemScreen(xa11y: typeof Xa11y, processes: Processes): Screen 
     return shown.sort((a, b) => height(a) - height(b)).flatMap(windowOf);
   }
 
-  async function obstacleTo(event: InputEvent): Promise<Obstacle | undefined> {
+  async function obstacleTo(event: InputEvent, window?: number): Promise<Obstacle | undefined> {
     const own = await windows();
     if (own.length === 0) return "gone";
+    if ("key" in event && window !== undefined && own.findLast(({ kind }) => kind !== "popup")?.id !== window)
+      return "other-window";
     const point = "move" in event ? event.move : pointer;
     if (!("key" in event) && !own.some(({ box }) => holds(box, point))) return "elsewhere";
     const front = await xa11y.App.foreground({ timeout: 0 }).catch(() => undefined);
@@ -98,7 +100,7 @@ export function systemScreen(xa11y: typeof Xa11y, processes: Processes): Screen 
         }),
       );
     },
-    send: async (event) => (await obstacleTo(event)) ?? deliver(event).then(() => undefined),
+    send: async (event, window) => (await obstacleTo(event, window)) ?? deliver(event).then(() => undefined),
     release,
     raise: async (window) => elements.get(window)?.activate(),
     async arrange(window, { x, y, width, height }) {

@@ -1,10 +1,10 @@
 // The text on an X display's clipboard. It is with the program that copied it, which hands it out on request.
 import { on } from "node:events";
 import { EnvironmentError } from "../../base/errors.ts";
+import { TOO_LONG } from "./api.ts";
 import type { XConnection } from "./x11-connection.ts";
 
 const SELECTION_NOTIFY = 31;
-const INPUT_ONLY = 2;
 const ATOM = 4;
 const PATIENCE_MS = 5000;
 /** One request holds 256 kB. More would take the protocol for transfers in parts. */
@@ -19,21 +19,12 @@ interface SelectionEvent {
   property: number;
 }
 
-const tooLong = (): EnvironmentError =>
-  new EnvironmentError(
-    "clipboard",
-    `The clipboard has more than ${LONGEST_BYTES / 1000} kB of text. Pass it in a file.`,
-  );
-
 export class XClipboard {
   readonly #x: XConnection;
-  readonly #window: number;
   #text = Buffer.alloc(0);
 
   constructor(x: XConnection) {
     this.#x = x;
-    this.#window = x.client.AllocID();
-    x.tell("CreateWindow", this.#window, x.root, 0, 0, 1, 1, 0, 0, INPUT_ONLY, 0, {});
     x.client.on("event", (event: SelectionEvent) => void (event.name === "SelectionRequest" && this.#handOut(event)));
   }
 
@@ -43,7 +34,7 @@ export class XClipboard {
       ["CLIPBOARD", "UTF8_STRING", "INCR"].map((one) => x.atom(one)),
     );
     const events = on(x.client, "event", { signal: AbortSignal.timeout(PATIENCE_MS) });
-    x.tell("ConvertSelection", this.#window, clipboard, text, clipboard, 0);
+    x.tell("ConvertSelection", this.#x.hidden, clipboard, text, clipboard, 0);
     try {
       for await (const [{ name, property }] of events as AsyncIterable<[SelectionEvent]>) {
         if (name !== "SelectionNotify") continue;
@@ -54,15 +45,19 @@ export class XClipboard {
       // Its owner hangs, and so would not give it to any program either.
       return undefined;
     }
-    const reply = await x.ask("GetProperty", 1, this.#window, clipboard, 0, 0, LONGEST_BYTES / 4);
-    if (reply && (reply.type === inParts || reply.bytesAfter > 0)) throw tooLong();
+    const reply = await x.ask("GetProperty", 1, this.#x.hidden, clipboard, 0, 0, LONGEST_BYTES / 4);
+    if (reply && (reply.type === inParts || reply.bytesAfter > 0)) return TOO_LONG;
     return reply?.data.toString();
   }
 
   async write(text: string): Promise<void> {
-    if (Buffer.byteLength(text) > LONGEST_BYTES) throw tooLong();
+    if (Buffer.byteLength(text) > LONGEST_BYTES)
+      throw new EnvironmentError(
+        "clipboard",
+        `The clipboard has more than ${LONGEST_BYTES / 1000} kB of text. Pass it in a file.`,
+      );
     this.#text = Buffer.from(text);
-    this.#x.tell("SetSelectionOwner", this.#window, await this.#x.atom("CLIPBOARD"), 0);
+    this.#x.tell("SetSelectionOwner", this.#x.hidden, await this.#x.atom("CLIPBOARD"), 0);
     await this.#x.sync();
   }
 

@@ -15,6 +15,8 @@ interface Replies {
   GetSelectionOwner: number;
   InternAtom: number;
   GrabKey: undefined;
+  GrabKeyboard: number;
+  GrabPointer: number;
   QueryClientIds: { value: number[] }[];
 }
 
@@ -35,12 +37,15 @@ type Command =
   | "UngrabServer";
 
 const EXTENSIONS = { composite: "Composite", res: "X-Resource", xtest: "XTEST" };
+const INPUT_ONLY = 2;
 const LONGEST_PROPERTY = 1 << 20;
 
 export class XConnection {
   readonly display: Display;
   readonly client: Client;
   readonly root: number;
+  /** A window of our own, which is never shown. */
+  readonly hidden: number;
   readonly size: [number, number];
   readonly #parts: object[];
   readonly #atoms = new Map<string, Promise<number>>();
@@ -75,6 +80,8 @@ export class XConnection {
     this.root = root;
     this.size = [width, height];
     this.#parts = [display.client, ...extensions];
+    this.hidden = display.client.AllocID();
+    this.tell("CreateWindow", this.hidden, root, 0, 0, 1, 1, 0, 0, INPUT_ONLY, 0, {});
   }
 
   /** A window may go at any time, and what is asked of it then has no reply. */

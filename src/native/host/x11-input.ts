@@ -11,6 +11,8 @@ const [KEY_PRESS, BUTTON_PRESS, MOTION] = [2, 4, 6];
 const BUTTONS = { left: 1, middle: 2, right: 3 };
 const WHEEL = { up: 4, down: 5, left: 6, right: 7 };
 const MODIFIER_MASKS: Record<string, number> = { Shift: 1, Control: 4, Alt: 8, Meta: 64 };
+const ASYNC = 1;
+const ALREADY_GRABBED = 1;
 const NUM_LOCK = 16;
 /** GTK can take two clicks in one millisecond for single ones. */
 const CLICK_GAP_MS = 15;
@@ -23,6 +25,7 @@ export class XInput {
   readonly #keyboard: XKeyboard;
   /** What a `down` has left pressed. */
   #pressed: Press[] = [];
+  #pressedAt: Place | undefined;
   /** Where we last put the pointer. */
   #pointer: Place | undefined;
 
@@ -44,7 +47,7 @@ export class XInput {
       const times = "click" in event ? event.count : 1;
       for (let count = times; count > 0; count--) {
         for (const press of presses) this.#fake(press);
-        if ("down" in event) this.#pressed = presses;
+        if ("down" in event) [this.#pressed, this.#pressedAt] = [presses, this.#pointer];
         else this.#letGo(presses);
         if (count > 1) await this.#x.sync().then(() => sleep(CLICK_GAP_MS));
       }
@@ -52,7 +55,14 @@ export class XInput {
     });
   }
 
-  async release(): Promise<void> {
+  async release(cancels = false): Promise<void> {
+    const [escape] = (cancels && this.#pressed.length > 0 && (await this.#keyboard.codesOf("Escape"))) || [];
+    if (escape !== undefined) {
+      // A drag and drop holds the keyboard, and Escape ends it. Any other drag ends where it began.
+      const [hasKeyboard] = await this.#grabs();
+      if (hasKeyboard) for (const type of [KEY_PRESS, KEY_PRESS + 1]) this.#fake([type, escape]);
+      this.#x.tell("FakeInput", MOTION, 0, 0, this.#x.root, ...(this.#pressedAt ?? []));
+    }
     this.#letGo(this.#pressed.splice(0));
     await this.#x.sync();
   }
@@ -90,11 +100,15 @@ export class XInput {
     const focused = await this.#windows.focused(stack);
     const atPoint = stack.find(({ frame }) => frame === hit?.child);
     const layer = "key" in event ? focused : window ? stack.find(({ own }) => own?.id === window) : atPoint;
-    if (!layer?.own) return !stack.some(({ own }) => own) || window ? "gone" : "key" in event ? "behind" : "elsewhere";
+    if (!layer?.own)
+      return !stack.some(({ own }) => own) ? "gone" : "key" in event ? "behind" : window ? "gone" : "elsewhere";
     const { box, kind, id } = layer.own;
     const above = stack.slice(stack.indexOf(layer) + 1);
     if (above.some((other) => !other.own && !other.isDock && common(other.box, box))) return "covered";
     if (!focused?.own) return "behind";
+    if ("key" in event && window !== undefined && id !== window) return "other-window";
+    const mayGrab = this.#pressed.length > 0 || stack.some(({ own }) => own?.kind === "popup");
+    if (!mayGrab && (await this.#grabs()).includes(true)) return "grabbed";
     if (!("key" in event)) {
       const isThere = atPoint === layer || ("move" in event && atPoint?.own?.kind === "notice");
       if (!point || !isThere || !holds(box, point) || !holds([0, 0, ...x.size], point)) return "elsewhere";
@@ -109,12 +123,25 @@ export class XInput {
     return undefined;
   }
 
+  /**
+   * Whether a program has grabbed the keyboard, and the pointer, and so gets their events wherever those are. The server
+   * tells that before it refuses a grab for a window that is not shown, so asking disturbs nobody.
+   */
+  async #grabs(): Promise<boolean[]> {
+    const x = this.#x;
+    const asked = [
+      x.ask("GrabKeyboard", x.hidden, 0, 0, ASYNC, ASYNC),
+      x.ask("GrabPointer", x.hidden, 0, 0, ASYNC, ASYNC, 0, 0, 0),
+    ];
+    return (await Promise.all(asked)).map((status) => status === ALREADY_GRABBED);
+  }
+
   /** Whether the desktop has taken a key for itself, which shows in that we cannot. */
   async #isShortcut({ key, held }: { key: string; held: string[] }, presses: Press[], locks: number): Promise<boolean> {
     if (held.length === 0 && key.length === 1) return false;
     const mask = held.reduce((all, one) => all | (MODIFIER_MASKS[one] ?? 0), locks);
     const code = presses.at(-1)?.[1];
-    const isTaken = await this.#x.isRefused("GrabKey", this.#x.root, 0, mask, code, 1, 1);
+    const isTaken = await this.#x.isRefused("GrabKey", this.#x.root, 0, mask, code, ASYNC, ASYNC);
     this.#x.tell("UngrabKey", this.#x.root, code, mask);
     return isTaken;
   }

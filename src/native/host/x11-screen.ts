@@ -37,7 +37,7 @@ export function x11Screen(x: XConnection, processes: Processes): Screen {
     },
     pictures: (shown) => Promise.all(shown.map(pictureOf)),
     send: (event, window) => input.send(event, window),
-    release: () => input.release(),
+    release: (cancels) => input.release(cancels),
     raise: (window) => windows.raise(window),
     arrange(window, wish) {
       x.tell("ConfigureWindow", window, wish);
@@ -46,6 +46,6 @@ export function x11Screen(x: XConnection, processes: Processes): Screen {
     closeWindow: (window) => windows.close(window),
     readClipboard: () => clipboard.read(),
     writeClipboard: (text) => clipboard.write(text),
-    leave: () => input.release().then(() => keyboard.restore()),
+    leave: () => input.release(true).then(() => keyboard.restore()),
   };
 }

@@ -18,6 +18,8 @@ export function withSecretsAsInputs(
     return intoPassword && /^\S$/u.test(action.press)
       ? { ...action, press: scope.adopt(action.press, "password") }
       : action;
+  if ("dialog" in action && intoPassword && action.text !== undefined)
+    return { ...action, text: scope.adopt(action.text, "password") };
   if (!("fill" in action || "type" in action)) return action;
   const typed = filled(action.value, scope);
   const [card] = findSecrets(typed, "request").filter(({ name }) => name === "card");

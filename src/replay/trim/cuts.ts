@@ -1,7 +1,9 @@
 import type { Side, Normalizer } from "../../diff/normalizer.ts";
 import { isWrite } from "../../rules/writes.ts";
 import { actionName } from "../../schema/action.ts";
+import { hasEvent } from "../../schema/events.ts";
 import { type Request, withoutTicks } from "../../schema/evidence.ts";
+import { isProgramAddress } from "../../schema/programs.ts";
 import type { Step } from "../../take/records.ts";
 
 /** A run of steps that a take may do without. Two cuts lie apart, or one inside the other. */
@@ -11,7 +13,7 @@ export interface Cut {
 }
 
 /** These check or report something, or may do what leaves no evidence. */
-const KEPT_IF_DONE = new Set(["expect", "checkpoint", "extract", "evaluate", "menu"]);
+const KEPT_IF_DONE = new Set(["expect", "checkpoint", "extract", "evaluate", "menu", "app"]);
 
 /** The requests of a step that may have changed data, at any origin. */
 export function writesOf({ evidence }: Step, side: Side, normalizer: Normalizer): Request[] {
@@ -22,6 +24,8 @@ function mustStay(step: Step, normalizer: Normalizer): boolean {
   const { index, action, outcome, evidence, breaks } = step;
   if (index === 0 || breaks || evidence.downloads.length > 0) return true;
   if (writesOf(step, "before", normalizer).length > 0) return true;
+  // What a desktop program writes is not seen.
+  if (isProgramAddress(evidence.url) && hasEvent(step, "touched")) return true;
   // An optional step sets its variable even when it is skipped.
   if (action.as !== undefined && action.optional === true) return true;
   return outcome.status === "done" && KEPT_IF_DONE.has(actionName(action));

@@ -6,6 +6,7 @@ import { recordAndMeasure } from "../../../control/record-and-measure.ts";
 import { flowJobOf, skillAt } from "../../../flow/job.ts";
 import { recordFolder, recordTakes, type SuiteRecording, takesOf } from "../../../flow/record.ts";
 import { ITSELF } from "../../../report/save.ts";
+import { refuseUnusedPrograms } from "../../../runner/programs.ts";
 import { withRunner } from "../../../runner/runner.ts";
 import { suiteResult } from "../../../runner/suite-result.ts";
 import { checkTakePath, takePathOf } from "../../../runner/take-path.ts";
@@ -53,6 +54,7 @@ export async function record(flow: string | undefined, flags: RecordFlags, signa
   const options = { ...runOptionsOf(flags, signal), onStep: printStep };
   const skill = flow === undefined ? undefined : skillAt(flow, options.skills);
   const job = skill && flowJobOf(skill, options);
+  if (job) refuseUnusedPrograms(options, [job]);
   checkDestinations(resultFlagsOf(flags));
   const variants = skill ? takesOf(skill, path, options).filter(({ variant }) => variant) : [];
   if (variants.length > 0) {

@@ -1,15 +1,15 @@
 // Answers the dialog that a desktop program has in front.
 import { dirname, resolve } from "node:path";
-import { isFolder } from "../base/paths.ts";
-import { quote } from "../base/text.ts";
-import { ActionError } from "../page/errors.ts";
-import { type Attempt, DONE, Operation } from "../page/operation.ts";
-import { declines } from "../rules/risk.ts";
-import type { ActionOf } from "../schema/action.ts";
+import { isFolder } from "../../base/paths.ts";
+import { quote } from "../../base/text.ts";
+import { ActionError } from "../../page/errors.ts";
+import { type Attempt, DONE, Operation } from "../../page/operation.ts";
+import { declines } from "../../rules/risk.ts";
+import type { ActionOf } from "../../schema/action.ts";
 import { focus, replaceText } from "./keyboard.ts";
-import { isCalled } from "./locate.ts";
-import type { SavedFiles } from "./saved-files.ts";
-import { above, below, type Element, frontOf, isFileDialog, type Scene } from "./scene.ts";
+import { isCalled } from "../locate.ts";
+import type { SavedFiles } from "../saved-files.ts";
+import { above, below, type Element, frontOf, isFileDialog, type Scene } from "../scene.ts";
 import type { Step } from "./step.ts";
 
 /** GTK checks a name 150 ms after its last change, and takes no Enter before that. */
@@ -80,6 +80,7 @@ export async function answer(
     return found && seen.isSteady ? { value: { dialog: found, scene: seen } } : { explain: () => "no dialog is open." };
   });
   const names = [files].flat();
+  step.keysFor = dialog.window;
   if (reply === "dismiss" && text === undefined) return step.key("Escape");
   const button = buttonFor(dialog, text);
   if (names.length > 0 || (isFileDialog(dialog) && reply === "accept")) {

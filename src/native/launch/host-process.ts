@@ -2,10 +2,10 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { createRequire } from "node:module";
-import { waitAtMost } from "../base/deadline.ts";
-import { EnvironmentError } from "../base/errors.ts";
-import { packageFile } from "../base/package.ts";
-import { ACCESSIBILITY_PACKAGE, type Answer, type HostApi } from "./host/api.ts";
+import { waitAtMost } from "../../base/deadline.ts";
+import { EnvironmentError } from "../../base/errors.ts";
+import { packageFile } from "../../base/package.ts";
+import { ACCESSIBILITY_PACKAGE, type Answer, type HostApi } from "../host/api.ts";
 
 const LEAVING_MS = 5000;
 

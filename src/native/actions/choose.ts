@@ -1,11 +1,11 @@
 // Picking from menus and lists, and ticking boxes, in a desktop program.
-import { quote } from "../base/text.ts";
-import { ActionError } from "../page/errors.ts";
-import { type Attempt, DONE, Operation } from "../page/operation.ts";
-import type { ActionOf } from "../schema/action.ts";
-import type { Target } from "../schema/target.ts";
-import { describe, isCalled, locateDrawn } from "./locate.ts";
-import { below, type Element, rootOf, type Scene, wordsOn } from "./scene.ts";
+import { quote } from "../../base/text.ts";
+import { ActionError } from "../../page/errors.ts";
+import { type Attempt, DONE, Operation } from "../../page/operation.ts";
+import type { ActionOf } from "../../schema/action.ts";
+import type { Target } from "../../schema/target.ts";
+import { describe, isCalled, locateDrawn } from "../locate.ts";
+import { below, type Element, rootOf, type Scene, wordsOn } from "../scene.ts";
 import { heldKeys, type Step } from "./step.ts";
 
 const LISTED_AT_MOST = 25;

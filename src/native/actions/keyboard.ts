@@ -1,15 +1,15 @@
 // What the keyboard does in a desktop program.
-import { quote } from "../base/text.ts";
-import { ActionError } from "../page/errors.ts";
-import { isRewording, sameButForNumbers } from "../page/locate/similar-names.ts";
-import { DONE, Operation } from "../page/operation.ts";
-import { STEP_TIMEOUT_MS } from "../rules/limits.ts";
-import type { ActionOf } from "../schema/action.ts";
-import { parseChord } from "../schema/keys.ts";
+import { quote } from "../../base/text.ts";
+import { ActionError } from "../../page/errors.ts";
+import { isRewording, sameButForNumbers } from "../../page/locate/similar-names.ts";
+import { DONE, Operation } from "../../page/operation.ts";
+import { STEP_TIMEOUT_MS } from "../../rules/limits.ts";
+import type { ActionOf } from "../../schema/action.ts";
+import { parseChord } from "../../schema/keys.ts";
 import { select } from "./choose.ts";
-import { describe } from "./locate.ts";
-import { takesInput } from "./program.ts";
-import { above, below, type Element, frontOf, type Scene } from "./scene.ts";
+import { describe } from "../locate.ts";
+import { takesInput } from "../launch/program.ts";
+import { above, below, type Element, frontOf, type Scene } from "../scene.ts";
 import { heldKeys, type Step } from "./step.ts";
 
 /** A longer text is set at once. Typing it would take seconds. */
@@ -35,8 +35,11 @@ function hasFocus(element: Element): boolean {
 /** Clicks an element unless it has the focus, and waits until it has. A window takes keys wherever its focus is. */
 export async function focus(step: Step, scene: Scene, element: Element): Promise<boolean> {
   const isInFront = element.window === frontOf(scene)?.window;
+  step.keysFor =
+    scene.windows.find(({ id }) => id === element.window)?.kind === "popup" ? frontOf(scene)?.window : element.window;
   if (isInFront && (!element.parent || (hasFocus(element) && element.role !== "cell"))) return false;
-  if (!element.parent) return step.context.program.host.raise(element.window).then(() => false);
+  if (!element.parent)
+    throw new ActionError("target", `${describe(element)} is not in front. Go to it with a "window" step.`);
   await step.click(scene, element);
   await step.settled();
   await step.until(
@@ -72,7 +75,13 @@ export async function replaceText(step: Step, scene: Scene, field: Element, valu
   const isTyped = value.length <= LONGEST_TYPED && !/[\n\r\t]/.test(value);
   if (isTyped) await (value ? typeText(step, value) : step.key("Backspace"));
   await step.settled();
-  if (isTyped && (field.isPassword || (again(await camera.look(), field)?.value ?? "") === value)) return;
+  if (isTyped) {
+    const now = again(await camera.look(), field)?.value ?? "";
+    if (field.isPassword || now === value) return;
+    if (now === (field.value ?? "")) throw new ActionError("target", `${describe(field)} took none of the keys.`);
+    // What the field has refused stays refused. Only what it has added is undone.
+    if (now.length <= value.length) return;
+  }
   const isSet = await program.host.setValue(field.key, value);
   camera.forget();
   if (!isSet && !isTyped)
@@ -155,6 +164,7 @@ export async function press(step: Step, { press: text, on, only }: ActionOf<"pre
   const front = (await step.context.program.windows()).filter(takesInput).at(-1);
   const role = front?.kind === "dialog" ? "dialog" : "application";
   const name = role === "dialog" ? (front?.title ?? "") : "";
+  step.keysFor = front?.id;
   if (front)
     step.confirm(
       role,

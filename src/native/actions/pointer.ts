@@ -1,16 +1,16 @@
 // What the pointer does in a desktop program.
-import { formatDuration, milliseconds } from "../base/duration.ts";
-import { ActionError } from "../page/errors.ts";
-import { strokeOf } from "../page/input/drag.ts";
-import { DONE, Operation } from "../page/operation.ts";
-import { pause } from "../protocol/cancel.ts";
-import { SCROLL_UNTIL_TIMEOUT_MS } from "../rules/limits.ts";
-import type { ActionOf } from "../schema/action.ts";
-import type { Place } from "../schema/target.ts";
-import type { Button, Direction } from "./host/api.ts";
-import { area } from "./host/geometry.ts";
-import { describe, explainMissing, locate, locateDrawn, namedBy } from "./locate.ts";
-import { above, blockerOf, type Element, frontOf, type Scene } from "./scene.ts";
+import { formatDuration, milliseconds } from "../../base/duration.ts";
+import { ActionError } from "../../page/errors.ts";
+import { strokeOf } from "../../page/input/drag.ts";
+import { DONE, Operation } from "../../page/operation.ts";
+import { pause } from "../../protocol/cancel.ts";
+import { SCROLL_UNTIL_TIMEOUT_MS } from "../../rules/limits.ts";
+import type { ActionOf } from "../../schema/action.ts";
+import type { Place } from "../../schema/target.ts";
+import type { Button, Direction } from "../host/api.ts";
+import { area } from "../host/geometry.ts";
+import { describe, explainMissing, locate, locateDrawn, namedBy } from "../locate.ts";
+import { above, blockerOf, type Element, frontOf, type Scene } from "../scene.ts";
 import { heldKeys, type Step } from "./step.ts";
 
 /** What one notch of a wheel stands for in `by`, as in a browser. */
@@ -38,8 +38,10 @@ async function holding(
   try {
     if (action.hold) await pause(milliseconds(action.hold), step.operation.signal);
     await meanwhile?.();
-  } finally {
     await step.context.program.host.release();
+  } catch (error) {
+    await step.context.program.host.release(true);
+    throw error;
   }
 }
 

@@ -1,12 +1,12 @@
 // What `wait`, `expect` and `extract` see in a desktop program.
-import { squash } from "../base/text.ts";
-import { type Assertion, faultOf } from "../page/assertions.ts";
-import { ActionError } from "../page/errors.ts";
-import { type Attempt, DONE } from "../page/operation.ts";
-import type { ActionOf } from "../schema/action.ts";
-import { describeTarget, type Target } from "../schema/target.ts";
-import { describe, explainAmbiguous, explainMissing, locate, locateDrawn, namedBy, type Refs } from "./locate.ts";
-import { below, type Element, FIELD, frontOf, type Scene, textIn, wordsOn } from "./scene.ts";
+import { squash } from "../../base/text.ts";
+import { type Assertion, faultOf } from "../../page/assertions.ts";
+import { ActionError } from "../../page/errors.ts";
+import { type Attempt, DONE } from "../../page/operation.ts";
+import type { ActionOf } from "../../schema/action.ts";
+import { describeTarget, type Target } from "../../schema/target.ts";
+import { describe, explainAmbiguous, explainMissing, locate, locateDrawn, namedBy, type Refs } from "../locate.ts";
+import { below, type Element, FIELD, frontOf, type Scene, textIn, wordsOn } from "../scene.ts";
 
 export function subjectOf(action: ActionOf<"wait" | "expect">): Target {
   const subject = "wait" in action ? action.wait : action.expect;

@@ -1,19 +1,19 @@
 // Every action that a desktop program takes is done here.
-import { milliseconds } from "../base/duration.ts";
-import { quote } from "../base/text.ts";
-import { isWanted } from "../page/assertions.ts";
-import { ActionError } from "../page/errors.ts";
-import { DONE } from "../page/operation.ts";
-import { pause } from "../protocol/cancel.ts";
-import { type Action, actionName, type ActionOf, usesRef } from "../schema/action.ts";
-import { pointsOf } from "../schema/points.ts";
+import { milliseconds } from "../../base/duration.ts";
+import { quote } from "../../base/text.ts";
+import { isWanted } from "../../page/assertions.ts";
+import { ActionError } from "../../page/errors.ts";
+import { DONE } from "../../page/operation.ts";
+import { pause } from "../../protocol/cancel.ts";
+import { type Action, actionName, type ActionOf, usesRef } from "../../schema/action.ts";
+import { pointsOf } from "../../schema/points.ts";
 import { check, contentOf, subjectOf } from "./checks.ts";
 import { menu, select, setChecked } from "./choose.ts";
 import { answer } from "./dialogs.ts";
 import { fill, press, type } from "./keyboard.ts";
 import { click, drag, hover, scroll, wheel } from "./pointer.ts";
-import { takesInput } from "./program.ts";
-import type { SavedFiles } from "./saved-files.ts";
+import { takesInput } from "../launch/program.ts";
+import type { SavedFiles } from "../saved-files.ts";
 import type { Step } from "./step.ts";
 
 function notForPrograms(what: string): ActionError {

@@ -5,8 +5,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
-import { EnvironmentError } from "../base/errors.ts";
-import { type OwnedOptions, type OwnedProcess, spawnOwned } from "../session/launch/process.ts";
+import { EnvironmentError } from "../../base/errors.ts";
+import { type OwnedOptions, type OwnedProcess, spawnOwned } from "../../session/launch/process.ts";
+import { unlessAborted } from "../../session/with-reconnect.ts";
 
 /** That of `xvfb-run`, so that a take is the same under either. */
 const SCREEN = "1280x1024x24";
@@ -76,12 +77,15 @@ async function privateDisplay(): Promise<Service> {
 /** The user's display has one pointer and one focus, so takes have it in turn. */
 let lastTurn: Promise<void> = Promise.resolve();
 
-export async function openDisplay(): Promise<Service> {
+export async function openDisplay(signal?: AbortSignal): Promise<Service> {
   if (!hasUsableDisplay()) return privateDisplay();
   const earlier = lastTurn;
-  let end: () => void;
+  let end = (): void => {};
   lastTurn = new Promise((resolve) => (end = resolve));
-  await earlier;
+  await unlessAborted(earlier, signal).catch((error: unknown) => {
+    void earlier.then(end);
+    throw error;
+  });
   return { env: {}, close: async () => end() };
 }
 

@@ -1,25 +1,25 @@
 // One action in a desktop program: finding its elements until they are ready, and sending its input.
-import { quote } from "../base/text.ts";
-import type { ActionOptions, ActionResult } from "../page/app-window.ts";
-import { ActionError } from "../page/errors.ts";
-import { describeMatch } from "../page/locate/explain-miss.ts";
-import { type Attempt, DONE, Operation, timeoutOf } from "../page/operation.ts";
-import { pause } from "../protocol/cancel.ts";
-import type { Action } from "../schema/action.ts";
-import type { StepEvent } from "../schema/events.ts";
-import type { Box } from "../schema/evidence.ts";
-import type { Fingerprint } from "../schema/fingerprint.ts";
-import type { Modifier } from "../schema/keys.ts";
-import type { Place, Target } from "../schema/target.ts";
-import type { Camera } from "./camera.ts";
-import type { Direction, InputEvent, Obstacle } from "./host/api.ts";
-import { area, centreOf, holds } from "./host/geometry.ts";
-import { blockedBy, describe, type Purpose, type Refs } from "./locate.ts";
-import type { Program } from "./program.ts";
-import { resolveTarget } from "./resolve-target.ts";
-import type { RestWatcher } from "./rest.ts";
-import { above, areAlike, below, blockerOf, type Element, type Frame, frontOf, inFrame, type Scene } from "./scene.ts";
-import type { UnseenSecrets } from "./unseen-secrets.ts";
+import { quote } from "../../base/text.ts";
+import type { ActionOptions, ActionResult } from "../../page/app-window.ts";
+import { ActionError } from "../../page/errors.ts";
+import { describeMatch } from "../../page/locate/explain-miss.ts";
+import { type Attempt, DONE, Operation, timeoutOf } from "../../page/operation.ts";
+import { pause } from "../../protocol/cancel.ts";
+import type { Action } from "../../schema/action.ts";
+import type { StepEvent } from "../../schema/events.ts";
+import type { Box } from "../../schema/evidence.ts";
+import type { Fingerprint } from "../../schema/fingerprint.ts";
+import type { Modifier } from "../../schema/keys.ts";
+import type { Place, Target } from "../../schema/target.ts";
+import { type Camera, notResponding } from "../camera.ts";
+import type { Direction, InputEvent, Obstacle } from "../host/api.ts";
+import { area, centreOf, holds } from "../host/geometry.ts";
+import { blockedBy, describe, type Purpose, type Refs } from "../locate.ts";
+import type { Program } from "../launch/program.ts";
+import { resolveTarget } from "../resolve-target.ts";
+import type { RestWatcher } from "../rest.ts";
+import { above, areAlike, below, blockerOf, type Element, type Frame, frontOf, inFrame, type Scene } from "../scene.ts";
+import type { UnseenSecrets } from "../unseen-secrets.ts";
 
 /** A window manager takes a moment to raise a window and give it the focus. */
 const OBSTACLE_PATIENCE_MS = 1000;
@@ -32,6 +32,8 @@ const NOTCHES_A_TURN = 3;
 const OBSTACLES: Record<Obstacle, (name: string) => string> = {
   covered: (name) => `Another program's window covers that of ${name}.`,
   behind: (name) => `Another program is in front of ${name}, and has the keyboard.`,
+  grabbed: () => "A program has taken hold of the keyboard or the pointer, as an open menu or a locked screen does.",
+  "other-window": (name) => `Another window of ${name} has come in front of the one that the keys are for.`,
   gone: (name) => `The window of ${name} has gone.`,
   elsewhere: (name) => `That place is off the screen, or is not in a window of ${name}.`,
   "keys-held": () => "A key or button is held down, or Caps Lock or a second keyboard layout is on.",
@@ -71,6 +73,8 @@ export class Step {
   readonly known: Known = {};
   /** What it has typed into something else than a field of the tree, and the frame before that. */
   typedUnseen: { text: string; before: Frame } | undefined;
+  /** The window that its keys have to go to, once it has chosen one. */
+  keysFor: number | undefined;
   readonly events: StepEvent[] = [];
   /** Whether the action names a place in its element. */
   readonly #isPlaced: boolean;
@@ -94,6 +98,7 @@ export class Step {
     return operation.retry(kind, async () => {
       const scene = await (this.#hasLooked ? camera.look() : camera.recall());
       this.#hasLooked = true;
+      if (scene.isHung) throw notResponding(program.name);
       const start = performance.now();
       const result = await attempt(scene);
       const spent = performance.now() - start;
@@ -236,7 +241,12 @@ export class Step {
       if (performance.now() >= deadline) {
         const sent =
           this.operation.touchedAfter === undefined ? "No input was sent." : "The rest of the input was not sent.";
-        throw new ActionError("navigation", `${OBSTACLES[obstacle](quote(program.name))} ${sent}`);
+        if (obstacle === "other-window" && this.operation.touchedAfter !== undefined)
+          this.events.push({ code: "interrupted" });
+        throw new ActionError(
+          obstacle === "other-window" ? "dialog" : "navigation",
+          `${OBSTACLES[obstacle](quote(program.name))} ${sent}`,
+        );
       }
       await pause(50, this.operation.signal);
     }
@@ -270,7 +280,7 @@ export class Step {
   }
 
   key(key: string, ...held: string[]): Promise<void> {
-    return this.send({ key, held });
+    return this.send({ key, held }, this.keysFor);
   }
 
   /** Scrolls a pane, or else a window, and gives whether anything moved. */

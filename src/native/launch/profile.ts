@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type CheckedSettings, mergeSettings, PINNED_SETTINGS } from "../schema/settings.ts";
+import { type CheckedSettings, mergeSettings, PINNED_SETTINGS } from "../../schema/settings.ts";
 
 /** What blinks, slides or fades would make two frames of one state differ. */
 const GTK_SETTINGS = "[Settings]\ngtk-cursor-blink=false\ngtk-enable-animations=false\n";
