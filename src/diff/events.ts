@@ -88,7 +88,8 @@ export function compareEvents(before: Step[], after: Step[], excuses: Excuses, f
   const download = ({ name, bytes, sha256 }: Download, url: string): Omit<Occurrence, "step"> => ({
     told: `${isProgramAddress(url) ? "saved file" : "download"} ${quote(name)}${bytes === undefined ? "" : ` of ${bytes.toLocaleString("en")} bytes`}`,
     value: name,
-    content: `${name} ${bytes} ${holdsItsTime(name) ? "" : sha256}`.trim(),
+    // The size of an encrypted file varies in some runs only, so control runs would not learn it.
+    content: `${name} ${isProgramAddress(url) ? "" : bytes} ${holdsItsTime(name) ? "" : sha256}`.trim(),
   });
   // An older take has no errors of workers, and of each step's others only the first.
   const isOlder = [before, after].some((steps) => steps.every(({ evidence }) => !evidence.messages));

@@ -212,7 +212,11 @@ export function explainMissing(scene: Scene, target: Target, purpose: Purpose, r
     told.length > 0
       ? `The nearest ${told.length === 1 ? "is" : "are"} ${told.join(", ")}.`
       : "The program tells accessibility of no elements.",
-    told.length === 0 && mayBeDrawn(target, purpose) && !hasOcr() && `To find the texts that it draws: ${OCR_INSTALL}`,
+    told.length === 0 &&
+      mayBeDrawn(target, purpose) &&
+      (hasOcr()
+        ? "A part of a drawn phrase is found with contains."
+        : `To find the texts that it draws: ${OCR_INSTALL}`),
   ]
     .filter(Boolean)
     .join(" ");

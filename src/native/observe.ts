@@ -8,7 +8,7 @@ import type { Box } from "../schema/evidence.ts";
 import { evidenceOf, pngOf, type Showing } from "./evidence.ts";
 import { takesInput } from "./launch/program.ts";
 import type { SavedFiles } from "./saved-files.ts";
-import { areAlike, changeBetween, type Frame, isCaret, type Scene } from "./scene.ts";
+import { areAlike, changeBetween, isCaret, type Scene } from "./scene.ts";
 import type { ProgramContext } from "./actions/step.ts";
 
 const QUIET_MS = 250;
@@ -21,6 +21,7 @@ const BLINK_MS = 850;
 /** How long a program without a window may take to end, or to open another. */
 const WINDOWLESS_MS = 3000;
 const LOOKS_AT_LEAST = 4;
+const STEADY_CARETS = 2;
 const POLL_MS = 30;
 const MASK_MARGIN = 2;
 
@@ -55,8 +56,8 @@ export class Observer {
   readonly #context: ProgramContext;
   readonly #saved: SavedFiles;
   #masks: Box[] = [];
-  /** Whether its caret has been watched for long enough, and did not blink. */
-  #hasSteadyCaret = false;
+  /** How often a caret has been watched and did not blink, unless one ever did. A selection hides it. */
+  #steadyCarets = 0;
   #captureMs = 0;
   #isHung = false;
 
@@ -116,21 +117,20 @@ export class Observer {
       return stateOf(latest);
     }
 
-    // What a timer of the program had done by the end of the recorded step may still be to come.
-    const deadline = Math.min(Math.max(evenAt, start + (expected?.ms ?? 0)), start + LONGEST_REPLAY_WAIT_MS) + BLINK_MS;
-    for (let frame: Frame = latest.scene; expected?.matches;) {
-      const state = matching(latest);
-      if (state) return state;
-      const seen = frame.picture;
-      while (frame.picture === seen && performance.now() < deadline)
-        frame = await pause(POLL_MS, signal).then(() => this.#context.camera.frame());
-      if (performance.now() >= deadline && areAlike(latest.scene, frame, this.#masks)) break;
-      if (areAlike(latest.scene, frame, this.#masks))
-        latest = { ...latest, scene: { ...latest.scene, picture: frame.picture } };
-      else frame = (latest = await rest(QUIET_MS).then(look)).scene;
-      if (performance.now() >= deadline) break;
+    // What a timer of the program had done by the end of the recorded step may still be to come, and a caret may be off.
+    const due = Math.min(Math.max(evenAt, start + (expected?.ms ?? 0)), start + LONGEST_REPLAY_WAIT_MS);
+    const deadline = Math.max(due, performance.now()) + 2 * BLINK_MS;
+    let state = matching(latest);
+    while (expected?.matches && !state && performance.now() < deadline) {
+      await pause(POLL_MS, signal);
+      const frame = await this.#context.camera.frame();
+      if (frame.picture === latest.scene.picture) continue;
+      latest = areAlike(latest.scene, frame, this.#masks)
+        ? { ...latest, scene: { ...latest.scene, picture: frame.picture } }
+        : await rest(QUIET_MS).then(look);
+      state = matching(latest);
     }
-    return matching(latest) ?? stateOf(await this.#withCaretFixed(latest, signal));
+    return state ?? stateOf(await this.#withCaretFixed(latest, signal));
   }
 
   async #rest(quiet: number, limit: number, signal: AbortSignal): Promise<boolean> {
@@ -163,18 +163,19 @@ export class Observer {
       ({ role, isFocused, isEditable }) => isFocused && isEditable && role !== "table",
     );
     const isSilent = scene.elements.length > 0 && scene.elements.every(({ parent }) => !parent);
-    if (this.#hasSteadyCaret || !(hasCaret || isSilent) || look.evidence.viewport[0] === 0) return look;
+    if (this.#steadyCarets >= STEADY_CARETS || !(hasCaret || isSilent) || look.evidence.viewport[0] === 0) return look;
     for (const deadline = performance.now() + BLINK_MS; performance.now() < deadline; await pause(POLL_MS, signal)) {
       const { picture } = await this.#context.camera.frame();
       const change = changeBetween(scene.picture, picture, this.#masks);
       if (!change) continue;
+      if (isCaret(change)) this.#steadyCarets = -Infinity;
       const row = ({ data, width }: typeof picture): Uint8Array =>
         data.subarray(4 * (change[1] * width + change[0]), 4 * (change[1] * width + change[0] + change[2]));
       return isCaret(change) && Buffer.compare(row(picture), row(scene.picture)) > 0
         ? { ...look, scene: { ...scene, picture } }
         : look;
     }
-    this.#hasSteadyCaret = hasCaret;
+    if (hasCaret) this.#steadyCarets++;
     return look;
   }
 }

@@ -298,7 +298,8 @@ export function adviceOn(
       .map((name) => `${environmentName(name)} gives the input "${name}" another value than the recorded one.`);
   }
   const [saved] = take.steps.flatMap(({ evidence }) => (isProgramAddress(evidence.url) ? evidence.downloads : []));
-  if (saved && project.before === undefined && verdict !== "passed")
+  const isAsked = steps.some(({ findings }) => findings.some(({ kind }) => kind === "dialog"));
+  if (saved && project.before === undefined && isAsked)
     return [
       `The recording saved ${saved.name}. If this run found it there, remove it with a "before" command in sametake.yaml.`,
     ];

@@ -16,6 +16,7 @@ import { WireListener } from "../wire/listener.ts";
 import { AppServer } from "./app-server.ts";
 import { attachTo, Browsers } from "./browsers.ts";
 import { resetIn } from "./control-policy.ts";
+import { discardEarlyBrowser } from "./early-browser.ts";
 import { GridWorker, type TakePlan } from "./grid-worker.ts";
 import { appLaunch, isolates, projectUrlOf, type RunOptions, startUrlOf } from "./options.ts";
 import { firstProgram, programsOf, refuseUnknownPrograms } from "./programs.ts";
@@ -204,6 +205,7 @@ export class Runner implements AsyncDisposable {
     if (program !== undefined) {
       if (wire)
         throw new InputError("usage", "--wire logs the messages of a page, and this begins in a desktop program.");
+      if (url === undefined) discardEarlyBrowser();
       refuseUnknownPrograms([{ app: literal(program) }], programs);
       if (spec.prepare ?? true) await this.prepare(spec);
     }

@@ -30,6 +30,7 @@ test("a key is not sent into a dialog that the recording did not have, and a ski
   await app.record();
   const { verdict, findings } = await app.replay("nags");
   expect([verdict, findings.at(-1)]).toEqual(["failed", expect.stringContaining('would now go to dialog "Question"')]);
+  expect(findings[0]).toBe('The dialog "Question" opens, which it did not.');
   expect(app.log().join()).not.toContain("answered");
 
   const recover = { on: "dialog", steps: [{ dialog: "accept", text: "Not now" }] };

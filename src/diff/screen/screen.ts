@@ -1,5 +1,6 @@
 import { quote } from "../../base/text.ts";
-import { describeExit, type Dialog, showsDialog } from "../../schema/evidence.ts";
+import { describeExit, type Dialog, type Evidence, showsDialog } from "../../schema/evidence.ts";
+import { isProgramAddress } from "../../schema/programs.ts";
 import { type Difference, summarize } from "../difference.ts";
 import type { Excuses, Ticks } from "../excuses/excuses.ts";
 import { withMovingPictures } from "../passing/moving-pictures.ts";
@@ -19,6 +20,14 @@ export interface ScreenComparison {
   /** What the two runs changed by themselves, which is left out. */
   passing?: PassingStates;
   onScene?: PixelComparison["onScene"];
+}
+
+/** The dialogs of a desktop program, which are in its layout. */
+function windowsOf({ url, layout }: Evidence): Dialog[] {
+  const roots = isProgramAddress(url)
+    ? layout.filter(({ parent, role }) => parent === undefined && role.endsWith("dialog"))
+    : [];
+  return roots.map(({ name = "" }) => ({ type: "dialog", message: name }));
 }
 
 /** Compares what two steps show: URL, title, dialogs, text and pixels. Lazy, so that a caller can stop at the first. */
@@ -72,7 +81,7 @@ export function* compareScreens(
         ({ type, message, buttons }) => `${type} ${quote(message, 2000)}${buttons ? ` (${buttons.join(", ")})` : ""}`,
       )
       .join(", ");
-  const [was, is] = [told(old.dialogs), told(now.dialogs)];
+  const [was = "", is = ""] = [old, now].map((evidence) => told([...evidence.dialogs, ...windowsOf(evidence)]));
   const asked = differ("dialog", was, is);
   if (asked) {
     const message =

@@ -9,6 +9,7 @@ import { below, type Element, rootOf, type Scene, wordsOn } from "../scene.ts";
 import { heldKeys, type Step } from "./step.ts";
 
 const LISTED_AT_MOST = 25;
+const MENU_BAR_PX = 32;
 const CHOICE = /^(menuitem\w*|option|tab|treeitem|cell)$/;
 
 const popupsIn = ({ windows }: Scene): number[] => windows.filter(({ kind }) => kind === "popup").map(({ id }) => id);
@@ -46,8 +47,10 @@ async function itemIn(
   window: number | undefined,
 ): Promise<Attempt<Element>> {
   if (items.length > 0 || window === undefined || !step.reads(scene)) return oneOf(items, wanted, where);
-  const drawn = await locateDrawn(scene, wanted, "point", step.context.refs);
-  const [item, twin] = drawn.filter((one) => one.window === window);
+  // The words of a menu bar stand so close that they are read as one phrase.
+  const [, top = 0] = scene.windows.find(({ id, kind }) => id === window && kind === "main")?.box ?? [0, Infinity];
+  const drawn = await locateDrawn(scene, top === Infinity ? wanted : { contains: wanted }, "point", step.context.refs);
+  const [item, twin] = isCalled(wanted, drawn).filter((one) => one.window === window && one.box[1] < top + MENU_BAR_PX);
   return item && !twin ? { value: item } : oneOf([], wanted, where);
 }
 

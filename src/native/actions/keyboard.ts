@@ -1,5 +1,5 @@
 // What the keyboard does in a desktop program.
-import { quote } from "../../base/text.ts";
+import { quote, tidy } from "../../base/text.ts";
 import { ActionError } from "../../page/errors.ts";
 import { isRewording, sameButForNumbers } from "../../page/locate/similar-names.ts";
 import { DONE, Operation } from "../../page/operation.ts";
@@ -14,15 +14,17 @@ import { heldKeys, type Step } from "./step.ts";
 
 /** A longer text is set at once. Typing it would take seconds. */
 const LONGEST_TYPED = 200;
+const EDITOR_OPENING = { quiet: 200, limit: 2000 };
 const [COMMAND = "Control"] = heldKeys("ControlOrMeta");
 
 const again = (scene: Scene, { key }: Element): Element | undefined => scene.elements.find((one) => one.key === key);
 
-/** The part of a combo box or spin button that takes keys. */
-const fieldOf = (element: Element): Element =>
-  element.isEditable || !/^(combobox|spinbutton)$/.test(element.role)
-    ? element
-    : (below(element).find(({ isEditable }) => isEditable) ?? element);
+/** The part of a combo box, spin button or labelled group that takes keys. */
+function fieldOf(element: Element): Element {
+  const holds = !element.isEditable && /^(combobox|spinbutton|group)$/.test(element.role);
+  const [field, other] = holds ? below(element).filter(({ isEditable }) => isEditable) : [];
+  return field && !other ? field : element;
+}
 
 function hasFocus(element: Element): boolean {
   // Qt gives the focus of a field to the box around it, and a table keeps that of its cells.
@@ -91,17 +93,33 @@ export async function replaceText(step: Step, scene: Scene, field: Element, valu
     );
 }
 
+async function fillCell(step: Step, scene: Scene, cell: Element, value: string): Promise<void> {
+  if (/[\n\r\t]/.test(value))
+    throw new ActionError("target", 'A cell is filled with one line. Use "type" for several cells.');
+  const { camera, rest } = step.context;
+  step.typedUnseen = { text: value, before: scene };
+  await focus(step, scene, cell);
+  const [first] = value;
+  if (first === undefined) return step.key("Delete");
+  // A sheet's cell has its address for a name. In any other, the first key opens an editor, which may then load the old text.
+  if (cell.value !== undefined) return typeText(step, `${value}\n`);
+  await rest.wait(EDITOR_OPENING, step.operation.signal);
+  await typeText(step, first);
+  await rest.wait(EDITOR_OPENING, step.operation.signal);
+  await step.key("a", COMMAND);
+  await typeText(step, `${value}\n`);
+  await rest.wait(EDITOR_OPENING, step.operation.signal);
+  if (cell.name !== tidy(value) && again(await camera.look(), cell)?.name === cell.name)
+    throw new ActionError("target", `${describe(cell)} took none of the keys.`);
+}
+
 export async function fill(step: Step, { fill: target, value, keys }: ActionOf<"fill">): Promise<void> {
   let isList = false;
   await step.on(target, "edit", async (element, scene) => {
     const field = fieldOf(element);
     step.known.intoPassword = field.isPassword;
     if (field.role === "cell") {
-      if (/[\n\r\t]/.test(value))
-        throw new ActionError("target", 'A cell is filled with one line. Use "type" for several cells.');
-      step.typedUnseen = { text: value, before: scene };
-      await focus(step, scene, field);
-      await (value ? typeText(step, `${value}\n`) : step.key("Delete"));
+      await fillCell(step, scene, field, value);
     } else if (field.role === "slider") {
       if (!Number.isFinite(Number(value || Number.NaN)))
         throw new ActionError("target", `A slider takes a number, not ${quote(value)}.`);

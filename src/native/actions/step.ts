@@ -25,6 +25,7 @@ import type { UnseenSecrets } from "../unseen-secrets.ts";
 const OBSTACLE_PATIENCE_MS = 1000;
 /** How long an element may take to come before its words are looked for in the pixels. */
 const READING_DELAY_MS = 500;
+const [DOUBLE_CLICK_MS, DOUBLE_CLICK_PX] = [520, 16];
 const SLOW_TRY_MS = 150;
 const LONGEST_EXTENSION_MS = 30_000;
 const NOTCHES_A_TURN = 3;
@@ -47,6 +48,7 @@ export interface ProgramContext {
   rest: RestWatcher;
   refs: Refs;
   unseen: UnseenSecrets;
+  lastClick?: { place: Place; time: number };
 }
 
 export type Known = Pick<ActionResult, "element" | "destination" | "intoPassword" | "output">;
@@ -265,18 +267,15 @@ export class Step {
       /^(textbox|tab|spinbutton)$/.test(element.role) && !at
         ? below(element).filter(({ role }) => role === "button")
         : [];
-    await this.send(
-      {
-        move: this.placeIn(
-          scene,
-          element,
-          at,
-          inner.map(({ box }) => box),
-        ),
-      },
-      element.window,
-    );
+    const avoided = inner.map(({ box }) => box);
+    const place = this.placeIn(scene, element, at, avoided);
+    // A replay is quick enough for the clicks of two steps to count as a double click.
+    const { place: [x, y] = [Infinity, 0], time = 0 } = this.context.lastClick ?? {};
+    if (Math.hypot(x - place[0], y - place[1]) < DOUBLE_CLICK_PX)
+      await pause(time + DOUBLE_CLICK_MS - performance.now(), this.operation.signal);
+    await this.send({ move: place }, element.window);
     await this.send({ click: "left", count: 1, held: [], ...press }, element.window);
+    this.context.lastClick = { place, time: performance.now() };
   }
 
   key(key: string, ...held: string[]): Promise<void> {

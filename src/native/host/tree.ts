@@ -135,7 +135,8 @@ export class TreeReader {
     this.elements.set(key, element);
     const details = await this.#atspi?.details(addressOf(element), role);
     const { box, whole, away, offset, window } = placed;
-    if (details?.isShowing === false && box && !outer.isInPane && !outer.isGtk4) return [];
+    // GTK 2 does not say so of an open menu.
+    if (details?.isShowing === false && box && !outer.isInPane && !outer.isGtk4 && !outer.popsUp) return [];
 
     const traits = traitsOf(element, role);
     const hint = hintOf(element) ?? outer.wrapper?.hint;
@@ -222,7 +223,17 @@ export class TreeReader {
     if (count !== undefined && count > MOST_ELEMENTS) return [];
     const opens = /^(menuitem|combobox)/.test(role) || (role === "button" && count !== 1);
     // A closed menu of GTK lists all of its items, which may be hundreds.
-    const isOpen = element.selected || element.focused || node.isChecked || role === "combobox" || count === 1;
+    const [x, y, width, height] = node.box;
+    const isBesidePopup = this.#popups.some(
+      ({ box }) => holds(box, [x + 8, y + height + 8]) || holds(box, [x + width + 8, y + 4]),
+    );
+    const isOpen =
+      (role === "menuitem" && isBesidePopup) ||
+      element.selected ||
+      element.focused ||
+      node.isChecked ||
+      role === "combobox" ||
+      count === 1;
     if (opens && role !== "combobox" && !inner.isGtk4 && (this.#popups.length === 0 || !isOpen)) return [];
     const all = await element.children().catch(() => []);
     const wrapper =

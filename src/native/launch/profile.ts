@@ -17,6 +17,7 @@ const TOOLKITS: NodeJS.ProcessEnv = {
   QT_LINUX_ACCESSIBILITY_ALWAYS_ON: "1",
   NO_AT_BRIDGE: undefined,
   GTK_A11Y: undefined,
+  GTK_MODULES: "gail:atk-bridge",
   GTK_OVERLAY_SCROLLING: "0",
   // These are services of the user's session, which it is not in.
   GSETTINGS_BACKEND: "keyfile",
@@ -56,7 +57,7 @@ export function profileEnv(folder: string): NodeJS.ProcessEnv {
     `XDG_${kind.toUpperCase()}_HOME`,
     join(folder, kind),
   ]);
-  return { ...TOOLKITS, ...Object.fromEntries(homes) };
+  return { ...TOOLKITS, ...Object.fromEntries(homes), GTK2_RC_FILES: join(folder, "config", "gtkrc-2.0") };
 }
 
 /** `template` is copied over our own settings. */
@@ -66,5 +67,6 @@ export function makeProfile(folder: string, template: string | undefined): void 
     mkdirSync(join(folder, "config", toolkit), { recursive: true });
     writeFileSync(join(folder, "config", toolkit, "settings.ini"), GTK_SETTINGS);
   }
+  writeFileSync(join(folder, "config", "gtkrc-2.0"), "gtk-cursor-blink = 0\n");
   if (template !== undefined) cpSync(template, join(folder, "config"), { recursive: true, dereference: true });
 }

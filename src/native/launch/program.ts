@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { waitAtMost } from "../../base/deadline.ts";
 import { EnvironmentError, InputError } from "../../base/errors.ts";
 import { isFolder } from "../../base/paths.ts";
@@ -23,6 +24,7 @@ const FIRST_WINDOW_MS = 60_000;
 /** A launcher may end before the program that it has started shows anything. */
 const AFTER_LAUNCHER_MS = 3000;
 const LAST_WORDS_MS = 1000;
+const QUITTING_MS = 3000;
 const POLL_MS = 30;
 const SIGNALLED = 128;
 
@@ -110,6 +112,22 @@ export class Program {
     for (const cleanUp of this.#cleanUps.splice(0).reverse()) await cleanUp();
   }
 
+  /** Closes its windows, so that it can remove its lock files. One that asks a question gets no answer. */
+  async #quit(): Promise<void> {
+    const [asked, deadline] = [new Set<number>(), performance.now() + QUITTING_MS];
+    for (; this.#shown.size > 0 && !this.#launcher?.exit && performance.now() < deadline; await sleep(POLL_MS)) {
+      const windows = (await this.windows()).filter(takesInput);
+      const isAsking = windows.some(
+        ({ kind, isModal, id }) => kind === "dialog" && (isModal || (asked.size > 0 && !asked.has(id))),
+      );
+      if (isAsking) return;
+      for (const { id } of windows.filter((window) => !asked.has(window.id))) {
+        asked.add(id);
+        await this.host.closeWindow(id);
+      }
+    }
+  }
+
   async #connect(env: NodeJS.ProcessEnv, marker?: string): Promise<void> {
     const host = startHost(env);
     this.#cleanUps.push(() => host.close());
@@ -130,7 +148,7 @@ export class Program {
       env = { ...env, ...profileEnv(this.profile) };
       const bus = await privateBus(env, folder);
       this.#cleanUps.push(() => bus.close());
-      env = { ...env, ...bus.env };
+      env = { ...env, ...bus.env, TMPDIR: bus.env.XDG_RUNTIME_DIR };
       if (!kept || !existsSync(join(kept, "config"))) makeProfile(this.profile, template);
     }
     await this.#connect(env, marker);
@@ -156,6 +174,7 @@ export class Program {
         ?.setEncoding("utf8")
         .on("data", (text: string) => (launcher.output = (launcher.output + text).slice(-1000)));
     await this.host.follow(launcher.pid);
+    this.#cleanUps.push(() => this.#quit().catch(() => {}));
   }
 
   async #join(name: string): Promise<void> {
