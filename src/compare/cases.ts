@@ -6,7 +6,7 @@ import { matrixVariants, variantName, variantPath } from "../config/matrix.ts";
 import type { Project } from "../config/project.ts";
 import type { Skill } from "../config/skill-library.ts";
 import { type FlowJob, flowJobOf, type FlowOptions } from "../flow/job.ts";
-import type { Page } from "../page/page.ts";
+import { windowOf } from "../page/cdp-window.ts";
 import { recordPatrol } from "../patrol/record.ts";
 import { type Candidate, flowTime, signInsOf } from "../runner/selection.ts";
 import { mergeAccess } from "../schema/access.ts";
@@ -91,9 +91,11 @@ export function patrolCase(written: Project, { maxPages = 50, device }: CompareO
       settings: mergeSettings(project.settings, { device }),
       inputs: {},
       variables: new Map(),
-      // A comparison opens nothing but pages.
-      record: async (page, path, setup) =>
-        (await recordPatrol(page as Page, { ...PATROL, maxPages, ...setup, path })).result,
+      async record(subject, path, setup) {
+        const { page } = windowOf(subject);
+        if (!page) throw new InputError("usage", "A patrol needs a web page.");
+        return (await recordPatrol(page, { ...PATROL, maxPages, ...setup, path })).result;
+      },
     }),
   };
 }

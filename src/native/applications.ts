@@ -102,6 +102,10 @@ export class Applications implements AppWindow {
     return this.#current as StepWindow;
   }
 
+  get page(): Page | undefined {
+    return this.#page?.page;
+  }
+
   get url(): string {
     return this.#page?.url ?? this.start.url;
   }

@@ -12,6 +12,7 @@ import type { BrowserInfo } from "../session/browser-session.ts";
 import type { ActionError } from "./errors.ts";
 import type { RecordedElement } from "./locate/resolve-target.ts";
 import type { Credential } from "./network/credentials.ts";
+import type { Page } from "./page.ts";
 import type { Assessment } from "./view/action-risk.ts";
 import type { View } from "./view/format-view.ts";
 import type { ViewOptions } from "./view/take-view.ts";
@@ -43,6 +44,8 @@ export interface StepWindow {
 /** All that one take is recorded in. */
 export interface AppWindow extends Omit<StepWindow, "readClipboard" | "writeClipboard"> {
   readonly start: WindowStart;
+  /** Its web page, for what works on nothing else. */
+  readonly page: Page | undefined;
   /** Where its page is now. */
   readonly url: string;
   /** The desktop programs that `app` can go on in. */

@@ -91,6 +91,10 @@ export class CdpWindow implements AppWindow, StepWindow {
     };
   }
 
+  get page(): Page {
+    return this.#page;
+  }
+
   get url(): string {
     return this.#page.url;
   }

@@ -1,5 +1,4 @@
 import type { AppWindow, WindowQueries } from "../page/app-window.ts";
-import type { Page } from "../page/page.ts";
 import type { View } from "../page/view/format-view.ts";
 import type { ViewOptions } from "../page/view/take-view.ts";
 import type { Action } from "../schema/action.ts";
@@ -20,9 +19,9 @@ export async function redactedView(
   window: AppWindow,
   inputs: Record<string, Input>,
   options: ViewOptions,
-  page?: Page,
 ): Promise<View> {
   const scope = new Scope(inputs, window.start);
+  const { page } = window;
   if (page) {
     const { stepLog, dialogs } = page.context;
     if (!dialogs.open) await stepLog.network.bodiesRead(dialogs.signal);

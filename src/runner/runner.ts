@@ -57,8 +57,6 @@ export interface OpenPage extends AsyncDisposable {
 /** A page with the desktop programs of the run, or those alone. */
 export interface OpenWindow extends Omit<OpenPage, "page"> {
   window: AppWindow;
-  /** The one that it begins in. */
-  page: Page | undefined;
 }
 
 /** The servers and browsers of a run, each started when it is first needed. It opens one page at a time. */
@@ -244,7 +242,7 @@ export class Runner implements AsyncDisposable {
       throw error;
     });
     const close = (): Promise<void> => window.close().finally(() => opened?.close());
-    return { window, page, setup, close, [Symbol.asyncDispose]: close };
+    return { window, setup, close, [Symbol.asyncDispose]: close };
   }
 
   async withWindow<T>(spec: PageSpec, use: (opened: OpenWindow) => Promise<T>): Promise<T> {

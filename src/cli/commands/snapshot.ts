@@ -36,9 +36,9 @@ export async function snapshot(flags: SnapshotFlags, signal: AbortSignal): Promi
   const options = parseViewOptions({ within, search: flags.search, screenshot: file !== undefined, marks, boxes });
   // Looking at a page is no reason to reset its data.
   const run = { ...runOptionsOf(flags, signal), keepData: true };
-  const { screenshot, ...view } = await withWindow(run, startWindowOf(run, loadProject()), async ({ window, page }) => {
+  const { screenshot, ...view } = await withWindow(run, startWindowOf(run, loadProject()), async ({ window }) => {
     await window.settled();
-    return redactedView(window, environmentSecrets(), options, page);
+    return redactedView(window, environmentSecrets(), options);
   });
   const written = file !== undefined && screenshot !== undefined;
   if (written) {
