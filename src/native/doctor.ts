@@ -3,28 +3,52 @@ import { EnvironmentError } from "../base/errors.ts";
 import { plural } from "../base/text.ts";
 import type { NativeProgram } from "../schema/programs.ts";
 import { Camera } from "./camera.ts";
-import { requireAccessibilityPackage, startHost } from "./launch/host-process.ts";
+import { ACCESSIBILITY_PACKAGE, type HostApi } from "./host/api.ts";
+import { hasAccessibilityPackage, requireAccessibilityPackage, startHost } from "./launch/host-process.ts";
 import { Refs } from "./locate.ts";
 import { NativeWindow } from "./native-window.ts";
 import { Program } from "./launch/program.ts";
 import { SavedFiles } from "./saved-files.ts";
 import { CONTROL } from "./scene.ts";
-import { hasUsableDisplay, openDisplay } from "./launch/services.ts";
+import { hasUsableDisplay, openDisplay, privateBus, type Service, temporaryFolder } from "./launch/services.ts";
 
 const PERMISSIONS =
   "In System Settings, under Privacy & Security, allow your terminal Accessibility and Screen Recording.";
-const TURN_ON =
-  "Turn it on, and start the program again: gsettings set org.gnome.desktop.interface toolkit-accessibility true";
+const IS_OFF =
+  "Accessibility is off in this session. Turn it on, and start the program again: gsettings set org.gnome.desktop.interface toolkit-accessibility true";
 
-/** A running program tells of its elements only if the session has accessibility on. One that we start is told to. */
-async function isAccessibilityOn(): Promise<boolean> {
-  const host = startHost(process.env);
+async function withHost<T>(
+  env: NodeJS.ProcessEnv,
+  marker: string | undefined,
+  use: (host: HostApi) => Promise<T>,
+): Promise<T> {
+  const host = startHost(env);
   try {
-    await host.api.connect({ platform: process.platform });
-    return await host.api.isEnabled();
+    await host.api.connect({ platform: process.platform, marker });
+    return await use(host.api);
   } finally {
     await host.close();
   }
+}
+
+/** A running program tells of its elements only if the session has accessibility on. One that we start is told to. */
+const isAccessibilityOn = (): Promise<boolean> => withHost(process.env, undefined, (host) => host.isEnabled());
+
+/** Asks the service that a program would get. On macOS, that fails without the permission. */
+async function checkMachine(): Promise<string> {
+  const display = await openDisplay();
+  let bus: Service | undefined;
+  try {
+    const env = { ...process.env, ...display.env };
+    bus = process.platform === "linux" ? await privateBus(env, temporaryFolder()) : undefined;
+    await withHost({ ...env, ...bus?.env }, "doctor", (host) => host.programs());
+  } finally {
+    await bus?.close();
+    await display.close();
+  }
+  if (!hasUsableDisplay()) return "desktop programs can be started, on a private display";
+  if (await isAccessibilityOn().catch(() => false)) return "desktop programs can be started and joined";
+  return `desktop programs can be started, but one that is running may not be found\n${IS_OFF}`;
 }
 
 /** Starts or joins it, and looks at its window. No key or button is pressed. */
@@ -48,20 +72,19 @@ async function check(wanted: NativeProgram): Promise<string> {
   }
 }
 
+/** Checks each program, or with none the machine. */
 export async function checkPrograms(programs: NativeProgram[]): Promise<string> {
+  if (programs.length === 0 && !hasAccessibilityPackage())
+    return `${ACCESSIBILITY_PACKAGE} is not installed; only desktop programs need it`;
   requireAccessibilityPackage();
   const lines: string[] = [];
-  for (const program of programs)
+  for (const program of programs.length > 0 ? programs : [undefined])
     try {
-      lines.push(await check(program));
+      lines.push(await (program ? check(program) : checkMachine()));
     } catch (error) {
       if (!(error instanceof EnvironmentError)) throw error;
-      const isOff = error.code === "no-window" && program.join !== undefined && !(await isAccessibilityOn());
-      const cure = isOff
-        ? `Accessibility is off in this session. ${TURN_ON}`
-        : process.platform === "darwin"
-          ? PERMISSIONS
-          : "";
+      const isOff = error.code === "no-window" && program?.join !== undefined && !(await isAccessibilityOn());
+      const cure = isOff ? IS_OFF : process.platform === "darwin" ? PERMISSIONS : "";
       throw new EnvironmentError(
         isOff ? "no-accessibility" : error.code,
         [...lines, error.message, cure].join("\n").trim(),

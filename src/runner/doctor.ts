@@ -80,15 +80,6 @@ async function checkApp(app: Browser, where: string): Promise<string> {
   return `Electron with Chromium ${info.version} at ${where} shows "${title}" with ${elements.length} controls${reached}`;
 }
 
-function declaresPrograms(): boolean {
-  try {
-    return loadProject().native !== undefined;
-  } catch {
-    // The project's own check tells why.
-    return false;
-  }
-}
-
 /** Each check says what it found, or throws what is wrong. */
 export function checksFor(options: RunOptions & { browser?: string }): Record<string, () => string | Promise<string>> {
   const endpoint = options.attach?.endpoint;
@@ -116,9 +107,6 @@ export function checksFor(options: RunOptions & { browser?: string }): Record<st
     },
     ...(process.platform === "linux" &&
       endpoint === undefined && { display: () => checkDisplay(options, options.app !== undefined) }),
-    ...((options.native ?? options.join) !== undefined || declaresPrograms()
-      ? { native: async () => (await import("../native/doctor.ts")).checkPrograms(programsOf(options, project)) }
-      : {}),
     async browser(): Promise<string> {
       const start = performance.now();
       const named = endpoint?.replace(/\/\/[^/]*@|\?.*/g, (part) => (part.startsWith("/") ? "//" : "")) ?? options.app;
@@ -142,5 +130,6 @@ export function checksFor(options: RunOptions & { browser?: string }): Record<st
       });
     },
     ...(endpoint !== undefined && { port: () => checkPort(endpoint) }),
+    native: async () => (await import("../native/doctor.ts")).checkPrograms(programsOf(options, project)),
   };
 }

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { startHost } from "../../src/native/launch/host-process.ts";
 import { spawnOwned } from "../../src/session/launch/process.ts";
 import { start } from "../support/command.ts";
 import { useDisplay } from "../support/electron.ts";
@@ -67,16 +68,46 @@ test("a window that comes in the midst of typing gets none of the keys", async (
   expect(linesOf(app.folder, "intruder.log")).toEqual([]);
 });
 
+async function sessionBus(folder) {
+  const own = { GSETTINGS_BACKEND: "memory", XDG_RUNTIME_DIR: folder, XDG_CACHE_HOME: folder };
+  const args = ["--session", "--nofork", "--print-address", `--address=unix:path=${join(folder, "bus")}`];
+  return {
+    ...own,
+    DBUS_SESSION_BUS_ADDRESS: await launch("dbus-daemon", args, { env: { ...process.env, ...own } }).line,
+  };
+}
+
+test("the screen of macOS and Windows, run on Linux, clicks only while its program is in front", async () => {
+  const { folder, log } = parcels([]);
+  const env = { ...process.env, ...(await sessionBus(folder)) };
+  await launch("openbox", ["--startup", "echo ready"], { env }).line;
+  const { child } = launch(PYTHON, [fixture("parcels.py")], { cwd: folder, env });
+  const host = startHost(env);
+  onTestFinished(() => host.close());
+  const { api } = host;
+  await api.connect({ platform: "darwin", marker: "started" });
+  await api.follow(child.pid!);
+  await expect.poll(() => api.send({ key: "Shift", held: [] })).toBe(undefined);
+  const windows = await api.windows();
+  const [x, y] = (await api.tree(windows)).find(({ name }) => name === "Book")!.box;
+  const click = async () =>
+    (await api.send({ move: [x + 5, y + 5] })) ?? api.send({ click: "left", count: 1, held: [] });
+  expect(await click()).toBe(undefined);
+  await expect.poll(log).toHaveLength(1);
+  expect(await api.frame(windows)).toMatchObject({ width: windows[0]!.box[2] });
+  await intrude(folder, "focused", "800", "600").line;
+  await expect.poll(() => api.send({ move: [x, y] })).toBe("behind");
+  expect(await click()).toBe("behind");
+});
+
 test("a running program is joined by its name and left running, and doctor tells when accessibility is off", async () => {
-  const env: Record<string, string | undefined> = { GSETTINGS_BACKEND: "memory" };
+  const env = {};
   const app = parcels([{ click: "Book" }], { project: { native: undefined }, env });
-  const own = { ...env, XDG_RUNTIME_DIR: app.folder, XDG_CACHE_HOME: app.folder };
-  const args = ["--session", "--nofork", "--print-address", `--address=unix:path=${join(app.folder, "bus")}`];
-  env.DBUS_SESSION_BUS_ADDRESS = await launch("dbus-daemon", args, { env: { ...process.env, ...own } }).line;
+  Object.assign(env, await sessionBus(app.folder));
   const { stdout } = await app.run(["doctor", "--join", "parcels"]);
   expect(stdout).toMatch(/✗ native +No running program is called "parcels".*Accessibility is off/s);
 
-  const running = launch(PYTHON, [fixture("parcels.py")], { cwd: app.folder, env: { ...process.env, ...own, ...env } });
+  const running = launch(PYTHON, [fixture("parcels.py")], { cwd: app.folder, env: { ...process.env, ...env } });
   await expect.poll(async () => (await app.run(["snapshot", "--join", "Parcels"])).stdout).toContain('button "Book"');
   expect(await app.record("", "--join", "parcels")).toMatchObject(PASSED);
   expect([app.log().length, running.child.exitCode]).toEqual([1, null]);

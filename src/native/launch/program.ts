@@ -198,7 +198,7 @@ export class Program {
     const names = [...new Set(running.map((one) => quote(one.name)))].join(", ");
     throw new EnvironmentError(
       "no-window",
-      `No running program is called "${name}".${names && ` There are ${names}.`} One that started while accessibility was off is not listed: see "sametake doctor --join".`,
+      `No running program is called "${name}".${names && ` There are ${names}.`} One that started while accessibility was off is not listed: see "sametake doctor".`,
     );
   }
 
