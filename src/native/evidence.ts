@@ -115,7 +115,9 @@ export function evidenceOf(scene: Scene, showing: Showing): WindowState["evidenc
   for (const element of scene.elements) {
     const box = inFrame(scene, element.box);
     if ([...above(element)].some((outer) => masked.has(outer) && outer.window === element.window)) continue;
-    if (masked.has(element)) masks.push({ box, reason: "setting", at: layout.length });
+    if (element === chooser)
+      masks.push(...around(box, front && inFrame(scene, front.box)).map((part) => ({ box: part, reason: "address" })));
+    else if (masked.has(element)) masks.push({ box, reason: "setting", at: layout.length });
     const isEmpty = (one: Element): boolean =>
       one.role === "cell" ? !(one.value ?? one.name) : one.role === "row" && one.children.every(isEmpty);
     if (masked.has(element) || area(box) === 0 || isEmpty(element)) continue;
@@ -133,6 +135,20 @@ export function evidenceOf(scene: Scene, showing: Showing): WindowState["evidenc
   masks.push(...showing.unseen.boxesIn(scene).map((box) => ({ box, reason: "secret" })));
   const title = portable(rootOf(scene, scene.windows[0]?.id ?? 0)?.name ?? "");
   return { ...blank, title, viewport: [scene.box[2], scene.box[3]], layout, masks };
+}
+
+/** The parts of a box above, below and beside another. */
+function around([x, y, width, height]: Box, [left, top, across, down]: Box = [x, y, 0, 0]): Box[] {
+  const inX = (value: number): number => Math.min(Math.max(value, x), x + width);
+  const inY = (value: number): number => Math.min(Math.max(value, y), y + height);
+  const [x1, y1, x2, y2] = [inX(left), inY(top), inX(left + across), inY(top + down)];
+  const parts: Box[] = [
+    [x, y, width, y1 - y],
+    [x, y2, width, y + height - y2],
+    [x, y1, x1 - x, y2 - y1],
+    [x2, y1, x + width - x2, y2 - y1],
+  ];
+  return parts.filter((part) => area(part) > 0);
 }
 
 export function pngOf(picture: Pixels, { masks, viewport: [width] }: WindowState["evidence"]): Buffer | undefined {

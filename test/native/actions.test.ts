@@ -98,4 +98,9 @@ test("files go through dialogs, whose lists stay out of the take, and what is sa
     "changed",
     ['The saved file "out.txt" of 3 bytes is now the saved file "out.txt" of 4 bytes.'],
   ]);
+  const { stdout } = await app.run(["replay", "flow.take"], "careful");
+  expect(stdout).toMatch(/The dialog "A file named .out.txt. already exists.*" opens/);
+  expect(stdout).toContain('remove it with a "before" command');
+  const asked = JSON.stringify(openTake(join(app.folder, ".sametake/flow.take")).steps.map(({ evidence }) => evidence));
+  expect(asked).not.toContain("private.txt");
 });

@@ -40,6 +40,12 @@ test("a key is not sent into a dialog that the recording did not have, and a ski
   expect(app.log().slice(-2)).toEqual(["answered Not now", "answered Discard"]);
 });
 
+test("a dialog over a masked window is reported", async () => {
+  const app = parcels([{ click: "Book" }], { flow: { mask: [{ role: "application" }] } });
+  await app.record();
+  expect((await app.replay("nags")).findings[0]).toBe('The dialog "Question" opens, which it did not.');
+});
+
 test("typing stops when a dialog comes, and the row of a batch that has touched a program is then unknown", async () => {
   const flow = { inputs: { name: {} } };
   const app = parcels([{ type: "Recipient", value: "${name}\n\n" }], { flow, files: { "rows.csv": "name\nAda\n" } });

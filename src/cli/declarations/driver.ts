@@ -16,6 +16,7 @@ Actions, as in a flow. A target is a ref (e12), a name or text (Save), or {role,
   expect: {contains: Ship}    {expect: e3, value: "text"}    {expect: {role: dialog}, state: hidden}
   click: {point: [320, 95]}   {click: e12, hold: 800ms}      {wheel: e6, by: [0, 120]}, pause: 500ms
   {drag: {point: [40, 90]}, to: {point: [200, 90]}}          {drag: {point: [40, 90]}, path: [[60, 95], [80, 120]]}
+  app: calc, app: browser     menu: File > Open              {dialog: accept, files: a.csv}
   {use: ship-order, with: {order: A-1042}}, after open --skills DIR
 
 A point is in the pixels of look --no-marks, and is stored as the element there and the place in it.

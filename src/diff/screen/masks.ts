@@ -2,6 +2,7 @@
 import { diffArrays } from "diff";
 import { groupBy, pairUp } from "../../base/pairing.ts";
 import type { Box, DocumentLine, Evidence, LayoutItem, Mask } from "../../schema/evidence.ts";
+import { isProgramAddress } from "../../schema/programs.ts";
 import type { Excuses } from "../excuses/excuses.ts";
 import { tokensOf } from "../excuses/templates.ts";
 import { area, grow, holds, overlap, union } from "./boxes.ts";
@@ -49,7 +50,11 @@ export function withMasks<T extends Shown>(before: T, after: T, step: number, ex
     if (!holds(is, was)) declare(was, `This is where an element that "mask" leaves out was before.`);
 
   // What is drawn on a masked place, such as the labels of a map, goes with it.
-  const isOn = (all: Box[], { box }: LayoutItem): boolean => all.some((place) => holds(grow(place, 1), box));
+  const dialogs = new Map([...dialogsOf(before.evidence), ...dialogsOf(after.evidence)]);
+  const isOn = (all: Box[], item: LayoutItem): boolean => {
+    const dialog = dialogs.get(item);
+    return all.some((place) => holds(grow(place, 1), item.box) && (!dialog || holds(grow(dialog, 1), place)));
+  };
   const sides = [[old, now, olds] as const, [now, old, news] as const];
   for (const [own, other, masked] of sides) {
     for (const item of own.layout.filter((one) => isOn([...masked, ...alone], one))) {
@@ -63,6 +68,17 @@ export function withMasks<T extends Shown>(before: T, after: T, step: number, ex
   }
   // In one order, by which the pixels' comparer sees that one has another size, and follows what that has pushed.
   return [without(before, old, [...olds, ...alone]), without(after, now, [...news, ...alone])];
+}
+
+/** The box of the program's dialog that each item is in. A mask that reaches out of it is of a window behind it. */
+function dialogsOf({ url, layout }: Evidence): Map<LayoutItem, Box> {
+  const boxes = new Map<LayoutItem, Box>();
+  for (const item of isProgramAddress(url) ? layout : []) {
+    const parent = parentOf(item, layout);
+    const box = parent ? boxes.get(parent) : item.role.endsWith("dialog") && item.box;
+    if (box) boxes.set(item, box);
+  }
+  return boxes;
 }
 
 function sideOf({ evidence: { layout, masks } }: Shown): Side {

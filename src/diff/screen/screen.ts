@@ -1,5 +1,5 @@
 import { quote } from "../../base/text.ts";
-import { describeExit, type Dialog, type Evidence, showsDialog } from "../../schema/evidence.ts";
+import { describeExit, type Dialog, type Evidence, type LayoutItem, showsDialog } from "../../schema/evidence.ts";
 import { isProgramAddress } from "../../schema/programs.ts";
 import { type Difference, summarize } from "../difference.ts";
 import type { Excuses, Ticks } from "../excuses/excuses.ts";
@@ -22,12 +22,14 @@ export interface ScreenComparison {
   onScene?: PixelComparison["onScene"];
 }
 
-/** The dialogs of a desktop program, which are in its layout. */
+/** The dialogs of a desktop program, which are in its layout. One without a title goes by what it says. */
 function windowsOf({ url, layout }: Evidence): Dialog[] {
   const roots = isProgramAddress(url)
     ? layout.filter(({ parent, role }) => parent === undefined && role.endsWith("dialog"))
     : [];
-  return roots.map(({ name = "" }) => ({ type: "dialog", message: name }));
+  const firstTextOf = (root: LayoutItem): string | undefined =>
+    layout.slice(layout.indexOf(root)).find(({ text }) => text)?.text;
+  return roots.map((root) => ({ type: "dialog", message: root.name || (firstTextOf(root) ?? "") }));
 }
 
 /** Compares what two steps show: URL, title, dialogs, text and pixels. Lazy, so that a caller can stop at the first. */
