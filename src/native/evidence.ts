@@ -116,7 +116,7 @@ export function evidenceOf(scene: Scene, showing: Showing): WindowState["evidenc
     const box = inFrame(scene, element.box);
     if ([...above(element)].some((outer) => masked.has(outer) && outer.window === element.window)) continue;
     if (element === chooser)
-      masks.push(...around(box, front && inFrame(scene, front.box)).map((part) => ({ box: part, reason: "address" })));
+      masks.push(...around(box, front && inFrame(scene, front.box)).map((part) => ({ box: part, reason: "files" })));
     else if (masked.has(element)) masks.push({ box, reason: "setting", at: layout.length });
     const isEmpty = (one: Element): boolean =>
       one.role === "cell" ? !(one.value ?? one.name) : one.role === "row" && one.children.every(isEmpty);

@@ -51,7 +51,7 @@ const maskSchema = z.object({
   /** For a user's mask: how many items of the layout come before its element. */
   at: z.int().optional(),
 });
-/** A place that is blank in the frame. The reason is `secret`, `animation`, `picture`, `setting` or `address`, or `time` in an older take. */
+/** A place that is blank in the frame. The reason is `secret`, `animation`, `picture`, `setting`, `address` or `files`, or `time` in an older take. */
 export type Mask = z.infer<typeof maskSchema>;
 
 const pointerRegionSchema = z.object({ box: boxSchema, key: z.string().optional() });
