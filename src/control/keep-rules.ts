@@ -5,7 +5,7 @@ import { routeClass } from "../diff/excuses/sites.ts";
 import { valuesIn } from "../diff/excuses/templates.ts";
 import { comparingSettings, Normalizer } from "../diff/normalizer.ts";
 import type { TakeResult } from "../diff/result.ts";
-import { area, grow, holds, overlap } from "../diff/screen/boxes.ts";
+import { area, grow, holds, overlap } from "../take/boxes.ts";
 import { shownTexts } from "../diff/screen/text.ts";
 import type { Box, Evidence } from "../schema/evidence.ts";
 import { mapStrings } from "../schema/variables.ts";

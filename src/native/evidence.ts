@@ -2,6 +2,7 @@
 import { homedir, tmpdir } from "node:os";
 import { dirname } from "node:path";
 import { PNG } from "pngjs";
+import { area } from "../take/boxes.ts";
 import { isInside } from "../base/paths.ts";
 import { escapeRegExp } from "../base/text.ts";
 import type { WindowState } from "../page/app-window.ts";
@@ -9,7 +10,6 @@ import type { Box, Evidence, LayoutItem, Mask } from "../schema/evidence.ts";
 import type { Target } from "../schema/target.ts";
 import { painted } from "../take/painting.ts";
 import type { Pixels } from "../take/pixels.ts";
-import { area } from "./host/geometry.ts";
 import { locate, namedBy, type Refs } from "./locate.ts";
 import { above, type Element, FIELD, frontOf, inFrame, isFileDialog, rootOf, type Scene } from "./scene.ts";
 import type { UnseenSecrets } from "./unseen-secrets.ts";
@@ -116,7 +116,9 @@ export function evidenceOf(scene: Scene, showing: Showing): WindowState["evidenc
     const box = inFrame(scene, element.box);
     if ([...above(element)].some((outer) => masked.has(outer) && outer.window === element.window)) continue;
     if (element === chooser)
-      masks.push(...around(box, front && inFrame(scene, front.box)).map((part) => ({ box: part, reason: "files" })));
+      masks.push(
+        ...partsOutside(box, front && inFrame(scene, front.box)).map((part) => ({ box: part, reason: "files" })),
+      );
     else if (masked.has(element)) masks.push({ box, reason: "setting", at: layout.length });
     const isEmpty = (one: Element): boolean =>
       one.role === "cell" ? !(one.value ?? one.name) : one.role === "row" && one.children.every(isEmpty);
@@ -138,7 +140,7 @@ export function evidenceOf(scene: Scene, showing: Showing): WindowState["evidenc
 }
 
 /** The parts of a box above, below and beside another. */
-function around([x, y, width, height]: Box, [left, top, across, down]: Box = [x, y, 0, 0]): Box[] {
+function partsOutside([x, y, width, height]: Box, [left, top, across, down]: Box = [x, y, 0, 0]): Box[] {
   const inX = (value: number): number => Math.min(Math.max(value, x), x + width);
   const inY = (value: number): number => Math.min(Math.max(value, y), y + height);
   const [x1, y1, x2, y2] = [inX(left), inY(top), inX(left + across), inY(top + down)];

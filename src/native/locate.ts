@@ -145,12 +145,9 @@ export function namedBy(target: Target, matches: Element[]): Element[] {
   return nth === undefined ? matches : matches.slice(nth, nth + 1);
 }
 
-const mayBeDrawn = (target: Target, purpose: Purpose): boolean =>
-  (purpose === "point" || purpose === "look") && canBeDrawn(target);
-
 /** The places where a target is drawn and the tree has no text. Where it has one, that is what the pixels say. */
 export async function locateDrawn(scene: Scene, target: Target, purpose: Purpose, refs: Refs): Promise<Element[]> {
-  if (!mayBeDrawn(target, purpose) || !hasOcr() || scene.windows.length === 0) return [];
+  if (!canBeDrawn(target, purpose) || !hasOcr() || scene.windows.length === 0) return [];
   const within = typeof target === "string" ? undefined : target.within;
   const scopes = within === undefined ? undefined : scopesOf(scene, within, refs);
   const found = (await findDrawn(scene.picture, target)).flatMap(({ text, box: own }): Element[] => {
@@ -213,7 +210,7 @@ export function explainMissing(scene: Scene, target: Target, purpose: Purpose, r
       ? `The nearest ${told.length === 1 ? "is" : "are"} ${told.join(", ")}.`
       : "The program tells accessibility of no elements.",
     told.length === 0 &&
-      mayBeDrawn(target, purpose) &&
+      canBeDrawn(target, purpose) &&
       (hasOcr()
         ? "A part of a drawn phrase is found with contains."
         : `To find the texts that it draws: ${OCR_INSTALL}`),

@@ -1,4 +1,5 @@
 // Waits for a desktop program after one action, and gathers that step's evidence.
+import { grow } from "../take/boxes.ts";
 import { formatDuration } from "../base/duration.ts";
 import type { ObserveOptions, WindowState } from "../page/app-window.ts";
 import { pause } from "../protocol/cancel.ts";
@@ -6,7 +7,7 @@ import { LONGEST_REPLAY_WAIT_MS, STEP_TIMEOUT_MS } from "../rules/limits.ts";
 import type { StepEvent } from "../schema/events.ts";
 import type { Box } from "../schema/evidence.ts";
 import { evidenceOf, pngOf, type Showing } from "./evidence.ts";
-import { takesInput } from "./launch/program.ts";
+import { takesInput } from "./host/api.ts";
 import type { SavedFiles } from "./saved-files.ts";
 import { areAlike, changeBetween, isCaret, type Scene } from "./scene.ts";
 import type { ProgramContext } from "./actions/step.ts";
@@ -37,13 +38,7 @@ interface Look {
   evidence: WindowState["evidence"];
 }
 
-const masksOf = ({ evidence }: Look): Box[] =>
-  evidence.masks.map(({ box: [x, y, width, height] }) => [
-    x - MASK_MARGIN,
-    y - MASK_MARGIN,
-    width + 2 * MASK_MARGIN,
-    height + 2 * MASK_MARGIN,
-  ]);
+const masksOf = ({ evidence }: Look): Box[] => evidence.masks.map(({ box }) => grow(box, MASK_MARGIN));
 
 function agree(one: Look, other: Look): boolean {
   const told = ({ evidence: { layout, title, dialogs, downloads } }: Look): string =>

@@ -1,4 +1,5 @@
 // What an agent may learn of a desktop program without acting.
+import { area } from "../take/boxes.ts";
 import type { WindowQueries } from "../page/app-window.ts";
 import { unlessRefused } from "../page/locate/query.ts";
 import { queryOf } from "../page/locate/resolve-target.ts";
@@ -10,7 +11,7 @@ import { pointIn, pointsOf } from "../schema/points.ts";
 import type { Place, Target } from "../schema/target.ts";
 import { check, subjectOf } from "./actions/checks.ts";
 import { buttonFor, dialogIn } from "./actions/dialogs.ts";
-import { area, holds } from "./host/geometry.ts";
+import { holds } from "./host/geometry.ts";
 import { locate, namedBy, type Purpose } from "./locate.ts";
 import { above, below, type Element, isFileDialog, onScreen, type Scene, textIn, wordsOn } from "./scene.ts";
 import type { ProgramContext } from "./actions/step.ts";

@@ -4,7 +4,7 @@ import type { Place } from "../schema/target.ts";
 import { isFolder } from "../base/paths.ts";
 import { differs, type Pixels, wordsOf } from "../take/pixels.ts";
 import { isAbsolute } from "node:path";
-import type { ScreenWindow, TreeNode } from "./host/api.ts";
+import { type ScreenWindow, takesInput, type TreeNode } from "./host/api.ts";
 import { common, shifted } from "./host/geometry.ts";
 
 export const FIELD = /^(textbox|combobox|listbox|spinbutton|slider)$/;
@@ -58,7 +58,7 @@ export const rootOf = ({ elements }: Scene, window: number): Element | undefined
 
 /** The dialog that is in front, or the window itself where the program is nothing but a dialog. */
 export const frontOf = (scene: Scene): Element | undefined =>
-  rootOf(scene, scene.windows.findLast(({ kind }) => kind === "main" || kind === "dialog")?.id ?? 0);
+  rootOf(scene, scene.windows.findLast(takesInput)?.id ?? 0);
 
 /** Only GTK says so. Any other is a dialog with a field for a name, and a list that shows a folder of this machine. */
 export function isFileDialog(root: Element): boolean {

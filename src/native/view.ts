@@ -1,4 +1,5 @@
 // What an agent sees of a desktop program: the same outline as of a page.
+import { area } from "../take/boxes.ts";
 import { InputError } from "../base/errors.ts";
 import { partPattern, quote } from "../base/text.ts";
 import type { SecretSource } from "../page/app-window.ts";
@@ -8,7 +9,6 @@ import { type View, viewOf } from "../page/view/format-view.ts";
 import { parseViewOptions, type ViewOptions } from "../page/view/take-view.ts";
 import type { SnapshotItem } from "../page/world/api.ts";
 import { painted } from "../take/painting.ts";
-import { area } from "./host/geometry.ts";
 import { explainMissing, scopesOf } from "./locate.ts";
 import { withMarks } from "./marks.ts";
 import {

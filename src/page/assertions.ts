@@ -19,6 +19,9 @@ export type Assertion = Pick<ActionOf<"expect">, "state" | "value" | "count">;
 
 const FIELD = /^(textbox|searchbox|combobox|listbox|spinbutton|slider)$/;
 
+export const purposeFor = (state: NonNullable<Assertion["state"]>): "check" | "point" | "look" =>
+  state === "checked" || state === "unchecked" ? "check" : state.endsWith("abled") ? "point" : "look";
+
 /** What the `value` of a `check` asks for. */
 export function isWanted(value = "true"): boolean {
   if (isBoolean(value)) return value.toLowerCase() === "true";
@@ -78,7 +81,7 @@ export async function checkTarget(
   images?: ImageSearch,
 ): Promise<Attempt<void>> {
   const { state = "visible", value, count } = condition;
-  const purpose = state === "checked" || state === "unchecked" ? "check" : state.endsWith("abled") ? "point" : "look";
+  const purpose = purposeFor(state);
   const toast = state === "visible" && count === undefined ? toastText(target, toasts) : undefined;
   // A logo that shows the words says nothing of whether they have gone.
   const isDrawable = state === "visible" && count !== 0 && toast === undefined;

@@ -1,5 +1,5 @@
 // Which frame shows the element that a step acted on, and where. No outline is better than one on another element.
-import { holds, overlap } from "../diff/screen/boxes.ts";
+import { holds, overlap } from "../take/boxes.ts";
 import type { Box, Evidence } from "../schema/evidence.ts";
 import type { Fingerprint } from "../schema/fingerprint.ts";
 import type { Step } from "../take/records.ts";

@@ -21,7 +21,7 @@ async function screenshotOf(html, width, height) {
 test("only a target of words can be drawn", () => {
   const words = ["Save", { name: "Save" }, { contains: "Sa", nth: 1 }, { text: "Save", within: { css: "p" } }];
   const others = [" ", { role: "button", name: "Save" }, { css: "p" }, { nth: 0 }];
-  expect([...words, ...others].filter(canBeDrawn)).toEqual(words);
+  expect([...words, ...others].filter((target) => canBeDrawn(target, "point"))).toEqual(words);
 });
 
 test("small print is read on any ground, in buttons and among grid lines", async () => {

@@ -6,7 +6,7 @@ import type { Take } from "../../take/reader.ts";
 import type { Step } from "../../take/records.ts";
 import { findDifferences } from "../compare-takes.ts";
 import { comparingSettings } from "../normalizer.ts";
-import { area, grow, overlap, union } from "../screen/boxes.ts";
+import { area, grow, overlap, union } from "../../take/boxes.ts";
 import { shownTexts } from "../screen/text.ts";
 import type { Clue } from "./excuses.ts";
 import { anyIndex, routeClass, type Site } from "./sites.ts";

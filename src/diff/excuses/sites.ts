@@ -4,7 +4,7 @@ import { quote } from "../../base/text.ts";
 import type { Box } from "../../schema/evidence.ts";
 import type { Rule } from "../../take/noise-rules.ts";
 import type { Step } from "../../take/records.ts";
-import { area, grow, holds, overlap } from "../screen/boxes.ts";
+import { area, grow, holds, overlap } from "../../take/boxes.ts";
 import { spell } from "./templates.ts";
 
 export interface Site {

@@ -1,7 +1,7 @@
 // Takes items out of a step's evidence, with what only wraps them and the pixels that they account for.
 import { groupBy } from "../../base/pairing.ts";
 import type { Box, DocumentLine, Evidence, LayoutItem } from "../../schema/evidence.ts";
-import { area, grow, holds } from "../screen/boxes.ts";
+import { area, grow, holds } from "../../take/boxes.ts";
 
 const SHADOW_MARGIN = 32;
 /** A box that takes up more of the viewport is no part of a message. */

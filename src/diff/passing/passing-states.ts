@@ -7,7 +7,7 @@ import type { Difference, StepDifference } from "../difference.ts";
 import type { Clue, Excuses } from "../excuses/excuses.ts";
 import { outlineOf } from "../excuses/templates.ts";
 import type { Side } from "../normalizer.ts";
-import { area, overlap, union } from "../screen/boxes.ts";
+import { area, overlap, union } from "../../take/boxes.ts";
 import { isInside, pushedIn, reachOf, surplusLinesOf, surplusOf, without, wrapperOf } from "./leave-out.ts";
 import { compareMessages } from "./messages.ts";
 import { type Shown, type Sighting, Timeline } from "./timeline.ts";

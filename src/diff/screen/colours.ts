@@ -2,7 +2,7 @@
 import { crc32 } from "node:zlib";
 import type { Box } from "../../schema/evidence.ts";
 import type { Pixels } from "../../take/pixels.ts";
-import { grow } from "./boxes.ts";
+import { grow } from "../../take/boxes.ts";
 
 /** How far into its box a border reaches, with the rounding of its corners. */
 const BORDER = 6;

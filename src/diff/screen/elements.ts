@@ -2,7 +2,7 @@
 import { pairUp } from "../../base/pairing.ts";
 import type { Box, LayoutItem } from "../../schema/evidence.ts";
 import { alignBy } from "./align.ts";
-import { area } from "./boxes.ts";
+import { area } from "../../take/boxes.ts";
 import { type Change, hasMoved, type Holders, holdersIn, isResized, type Move, moveOf } from "./pushes.ts";
 import type { TextComparison } from "./text.ts";
 

@@ -1,7 +1,7 @@
 // Compares what was pushed with its own old pixels, so that a new colour or icon in it still shows.
 import type { Box, LayoutItem } from "../../schema/evidence.ts";
 import { markedRows, type Pixels } from "../../take/pixels.ts";
-import { grow, INK_MARGIN, union } from "./boxes.ts";
+import { grow, INK_MARGIN, union } from "../../take/boxes.ts";
 import { inkOf } from "./colours.ts";
 import { isResized, type Move } from "./pushes.ts";
 

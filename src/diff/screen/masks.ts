@@ -5,7 +5,7 @@ import type { Box, DocumentLine, Evidence, LayoutItem, Mask } from "../../schema
 import { isProgramAddress } from "../../schema/programs.ts";
 import type { Excuses } from "../excuses/excuses.ts";
 import { tokensOf } from "../excuses/templates.ts";
-import { area, grow, holds, overlap, union } from "./boxes.ts";
+import { area, grow, holds, overlap, union } from "../../take/boxes.ts";
 
 /** How far a masked part of a line can be from the rest of that line: a space or two. */
 const WORD_GAP = 16;

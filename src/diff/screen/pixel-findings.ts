@@ -4,7 +4,7 @@ import type { Box, Evidence, LayoutItem } from "../../schema/evidence.ts";
 import type { Pixels } from "../../take/pixels.ts";
 import type { Difference } from "../difference.ts";
 import type { Clue } from "../excuses/excuses.ts";
-import { area, grow, holds, INK_MARGIN, union } from "./boxes.ts";
+import { area, grow, holds, INK_MARGIN, union } from "../../take/boxes.ts";
 import { areApart, groundOf, recolouringOf, withHexColours } from "./colours.ts";
 import type { Elements } from "./elements.ts";
 import { type Change, isResized, type Move } from "./pushes.ts";

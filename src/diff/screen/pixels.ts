@@ -2,7 +2,7 @@ import type { Box, Evidence, LayoutItem } from "../../schema/evidence.ts";
 import type { Pixels } from "../../take/pixels.ts";
 import { type Difference, summarize } from "../difference.ts";
 import type { Excuses } from "../excuses/excuses.ts";
-import { grow, holds, INK_MARGIN, overlap } from "./boxes.ts";
+import { grow, holds, INK_MARGIN, overlap } from "../../take/boxes.ts";
 import { eachPixel, lookOf } from "./colours.ts";
 import { Elements } from "./elements.ts";
 import { unaccounted } from "./follow-pushes.ts";

@@ -1,6 +1,6 @@
 import type { Box } from "../../schema/evidence.ts";
 import { markedRows, type Pixels } from "../../take/pixels.ts";
-import { union } from "./boxes.ts";
+import { union } from "../../take/boxes.ts";
 import { mismatch } from "./pixel-match.ts";
 
 /** Changed pixels in the same or in touching cells of this size are one region. */

@@ -4,7 +4,7 @@ import type { Difference } from "../difference.ts";
 import type { Clue, Excuses } from "../excuses/excuses.ts";
 import type { Side } from "../normalizer.ts";
 import { align, alignBy, type Hunk, movesIn, roughOutline } from "./align.ts";
-import { area, overlap, union } from "./boxes.ts";
+import { area, overlap, union } from "../../take/boxes.ts";
 import { DocumentComparison, pathsOf } from "./document.ts";
 import type { Change } from "./pushes.ts";
 import { describeAll, describeChange, listOf } from "./wording.ts";

@@ -1,7 +1,7 @@
 // What a step that a person did can be held to.
 import { type Box, type Evidence, isApiCall, type PointerRegion } from "../../schema/evidence.ts";
 import type { Step } from "../../take/records.ts";
-import { grow, holds } from "./boxes.ts";
+import { grow, holds } from "../../take/boxes.ts";
 
 /** Rings and shadows reach past their element. */
 const SWAY_MARGIN = 24;

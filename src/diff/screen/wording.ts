@@ -1,7 +1,7 @@
 // How findings name what is on a page.
 import { describeElement, focusOnDifference, quote } from "../../base/text.ts";
 import type { LayoutItem } from "../../schema/evidence.ts";
-import { holds } from "./boxes.ts";
+import { holds } from "../../take/boxes.ts";
 
 const QUOTED_AT_MOST = 4;
 

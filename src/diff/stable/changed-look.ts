@@ -1,6 +1,6 @@
 // What a change has done to a step's frame. What it has only pushed is left out, so an unrelated edit there does not count.
 import type { Box, Evidence, LayoutItem } from "../../schema/evidence.ts";
-import { grow, holds, INK_MARGIN, overlap } from "../screen/boxes.ts";
+import { grow, holds, INK_MARGIN, overlap } from "../../take/boxes.ts";
 import { eachPixel } from "../screen/colours.ts";
 import { unaccounted } from "../screen/follow-pushes.ts";
 import type { PixelScene } from "../screen/pixels.ts";

@@ -3,7 +3,7 @@ import { crc32 } from "node:zlib";
 import { sha256 } from "../../base/file-hash.ts";
 import type { Box, Evidence, LayoutItem } from "../../schema/evidence.ts";
 import type { Pixels } from "../../take/pixels.ts";
-import { grow, INK_MARGIN, overlap, union } from "../screen/boxes.ts";
+import { grow, INK_MARGIN, overlap, union } from "../../take/boxes.ts";
 import type { StableText } from "./stable-text.ts";
 
 /** The low bits of each channel are left out: the browser rounds them otherwise when it draws a part anew. */

@@ -1,6 +1,6 @@
 // What `wait`, `expect` and `extract` see in a desktop program.
 import { squash } from "../../base/text.ts";
-import { type Assertion, faultOf } from "../../page/assertions.ts";
+import { type Assertion, faultOf, purposeFor } from "../../page/assertions.ts";
 import { ActionError } from "../../page/errors.ts";
 import { type Attempt, DONE } from "../../page/operation.ts";
 import type { ActionOf } from "../../schema/action.ts";
@@ -23,7 +23,7 @@ export async function check(
   reads: boolean,
 ): Promise<Attempt<void>> {
   const { state = "visible", value, count } = condition;
-  const purpose = state.endsWith("checked") ? "check" : state.endsWith("abled") ? "point" : "look";
+  const purpose = purposeFor(state);
   const known = locate(scene, target, purpose, refs);
   const drawn =
     known.length === 0 && (state === "hidden" ? frontOf(scene)?.children.length === 0 : state === "visible" && reads);

@@ -1,27 +1,24 @@
 // Picking from menus and lists, and ticking boxes, in a desktop program.
 import { quote } from "../../base/text.ts";
 import { ActionError } from "../../page/errors.ts";
-import { type Attempt, DONE, Operation } from "../../page/operation.ts";
+import { type Attempt, DONE } from "../../page/operation.ts";
 import type { ActionOf } from "../../schema/action.ts";
 import type { Target } from "../../schema/target.ts";
 import { describe, isCalled, locateDrawn } from "../locate.ts";
-import { below, type Element, rootOf, type Scene, wordsOn } from "../scene.ts";
+import { below, type Element, type Frame, rootOf, type Scene, wordsOn } from "../scene.ts";
 import { heldKeys, type Step } from "./step.ts";
 
 const LISTED_AT_MOST = 25;
 const MENU_BAR_PX = 32;
 const CHOICE = /^(menuitem\w*|option|tab|treeitem|cell)$/;
 
-const popupsIn = ({ windows }: Scene): number[] => windows.filter(({ kind }) => kind === "popup").map(({ id }) => id);
+const popupsIn = ({ windows }: Frame): number[] => windows.filter(({ kind }) => kind === "popup").map(({ id }) => id);
 const inPopup = (scene: Scene, depth: number): Element[] =>
   scene.elements.filter(({ window, role }) => window === popupsIn(scene).at(depth) && CHOICE.test(role));
 
 /** A button that is named only by a label is a combo box in all but its role. */
 const opensList = ({ role, name, label }: Element): boolean =>
   role === "combobox" || (role === "button" && name === label);
-
-/** Each part of an action has the whole of its time. */
-const anew = ({ operation }: Step): Operation => new Operation(operation.timeout, operation.signal);
 
 function oneOf(items: Element[], wanted: string, where: string): Attempt<Element> {
   const [item, twin] = isCalled(wanted, items, (one) => [one.name, wordsOn(one)]);
@@ -61,8 +58,7 @@ async function closingPopups(step: Step, work: () => Promise<void>): Promise<voi
   } catch (error) {
     const isOwnFault =
       error instanceof ActionError && error.kind === "target" && step.operation.touchedAfter !== undefined;
-    const count = async (): Promise<number> =>
-      (await step.settled()).windows.filter(({ kind }) => kind === "popup").length;
+    const count = async (): Promise<number> => popupsIn(await step.settled()).length;
     for (let tries = 0; isOwnFault && tries < 10 && (await count()) > 0; tries++) await step.key("Escape");
     throw error;
   }
@@ -105,7 +101,7 @@ export function menu(step: Step, { menu: item }: ActionOf<"menu">): Promise<void
         await step.click(scene, element);
         if (level < path.length - 1) await step.settled();
       };
-      await step.ready(pick, act, level === 0 ? step.operation : anew(step));
+      await step.ready(pick, act, level === 0 ? step.operation : step.anew());
     }
   });
 }
@@ -139,7 +135,7 @@ export async function select(step: Step, { select: target, option }: ActionOf<"s
       await step.ready(
         (scene) => itemIn(step, scene, itemsOf(scene), wanted, where, isPopup ? popupsIn(scene).at(-1) : undefined),
         (item, scene) => step.click(scene, item, { held: index > 0 ? heldKeys("ControlOrMeta") : [] }),
-        anew(step),
+        step.anew(),
       );
   });
 }
@@ -167,6 +163,6 @@ export async function setChecked(step: Step, target: Target, wanted: boolean): P
         ? { explain: () => `${describe(now)} was clicked, and is still ${wanted ? "not " : ""}checked.` }
         : DONE;
     },
-    anew(step),
+    step.anew(),
   );
 }

@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { isFolder } from "../../base/paths.ts";
 import { quote } from "../../base/text.ts";
 import { ActionError } from "../../page/errors.ts";
-import { type Attempt, DONE, Operation } from "../../page/operation.ts";
+import { type Attempt, DONE } from "../../page/operation.ts";
 import { declines } from "../../rules/risk.ts";
 import type { ActionOf } from "../../schema/action.ts";
 import { focus, replaceText } from "./keyboard.ts";
@@ -40,7 +40,6 @@ export function buttonFor(dialog: Element, text: string | undefined): Element | 
 }
 
 async function chooseFile(step: Step, dialog: Element, path: string): Promise<void> {
-  const operation = (): Operation => new Operation(step.operation.timeout, step.operation.signal);
   const fieldIn = (scene: Scene): Attempt<Element> => {
     const fields = fieldsOf(frontOf(scene) ?? dialog);
     const field = fields.find(({ isFocused }) => isFocused) ?? fields[0];
@@ -57,7 +56,7 @@ async function chooseFile(step: Step, dialog: Element, path: string): Promise<vo
       await step.context.rest.wait(NAME_CHECK, step.operation.signal);
       await step.key("Enter");
     },
-    operation(),
+    step.anew(),
   );
   await step.settled();
   await step.until(
@@ -66,7 +65,7 @@ async function chooseFile(step: Step, dialog: Element, path: string): Promise<vo
       frontOf(scene)?.key === dialog.key
         ? { explain: () => `the file dialog did not take ${quote(path, 200)}.` }
         : DONE,
-    operation(),
+    step.anew(),
   );
 }
 

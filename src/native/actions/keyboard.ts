@@ -8,7 +8,7 @@ import type { ActionOf } from "../../schema/action.ts";
 import { parseChord } from "../../schema/keys.ts";
 import { select } from "./choose.ts";
 import { describe } from "../locate.ts";
-import { takesInput } from "../launch/program.ts";
+import { takesInput } from "../host/api.ts";
 import { above, below, type Element, frontOf, type Scene } from "../scene.ts";
 import { heldKeys, type Step } from "./step.ts";
 

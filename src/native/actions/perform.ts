@@ -12,7 +12,7 @@ import { menu, select, setChecked } from "./choose.ts";
 import { answer } from "./dialogs.ts";
 import { fill, press, type } from "./keyboard.ts";
 import { click, drag, hover, scroll, wheel } from "./pointer.ts";
-import { takesInput } from "../launch/program.ts";
+import { takesInput } from "../host/api.ts";
 import type { SavedFiles } from "../saved-files.ts";
 import type { Step } from "./step.ts";
 

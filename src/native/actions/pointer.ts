@@ -1,4 +1,5 @@
 // What the pointer does in a desktop program.
+import { area } from "../../take/boxes.ts";
 import { formatDuration, milliseconds } from "../../base/duration.ts";
 import { ActionError } from "../../page/errors.ts";
 import { strokeOf } from "../../page/input/drag.ts";
@@ -8,7 +9,6 @@ import { SCROLL_UNTIL_TIMEOUT_MS } from "../../rules/limits.ts";
 import type { ActionOf } from "../../schema/action.ts";
 import type { Place } from "../../schema/target.ts";
 import type { Button, Direction } from "../host/api.ts";
-import { area } from "../host/geometry.ts";
 import { describe, explainMissing, locate, locateDrawn, namedBy } from "../locate.ts";
 import { above, blockerOf, type Element, frontOf, type Scene } from "../scene.ts";
 import { heldKeys, type Step } from "./step.ts";

@@ -1,4 +1,5 @@
 // One action in a desktop program: finding its elements until they are ready, and sending its input.
+import { area } from "../../take/boxes.ts";
 import { quote } from "../../base/text.ts";
 import type { ActionOptions, ActionResult } from "../../page/app-window.ts";
 import { ActionError } from "../../page/errors.ts";
@@ -13,7 +14,7 @@ import type { Modifier } from "../../schema/keys.ts";
 import type { Place, Target } from "../../schema/target.ts";
 import { type Camera, notResponding } from "../camera.ts";
 import type { Direction, InputEvent, Obstacle } from "../host/api.ts";
-import { area, centreOf, holds } from "../host/geometry.ts";
+import { centreOf, holds } from "../host/geometry.ts";
 import { blockedBy, describe, type Purpose, type Refs } from "../locate.ts";
 import type { Program } from "../launch/program.ts";
 import { resolveTarget } from "../resolve-target.ts";
@@ -87,6 +88,11 @@ export class Step {
     this.operation = new Operation(timeoutOf(action), signal);
     this.#isPlaced = "at" in action || "path" in action;
     this.options = options;
+  }
+
+  /** Each part of an action has the whole of its time. */
+  anew(): Operation {
+    return new Operation(this.operation.timeout, this.operation.signal);
   }
 
   /** Tries with a new scene each time. The time that a try spends on reading pixels or on scrolling is not waiting. */

@@ -22,6 +22,8 @@ export interface ScreenWindow {
   shadow?: Place | undefined;
 }
 
+export const takesInput = ({ kind }: ScreenWindow): boolean => kind === "main" || kind === "dialog";
+
 export type Direction = "up" | "down" | "left" | "right";
 
 /** An element of the accessibility tree. Each comes after its parent. */

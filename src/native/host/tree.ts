@@ -1,11 +1,12 @@
 // Reads the elements that a program's windows show.
 import type { App, Element } from "@crowecawcaw/xa11y";
+import { area, overlap } from "../../take/boxes.ts";
 import { tidy } from "../../base/text.ts";
 import type { Box } from "../../schema/evidence.ts";
 import type { Place } from "../../schema/target.ts";
 import type { Direction, ScreenWindow, TreeNode } from "./api.ts";
 import type { Accessible, Atspi } from "./atspi.ts";
-import { area, around, centreOf, common, holds, shifted } from "./geometry.ts";
+import { around, centreOf, common, holds, shifted } from "./geometry.ts";
 import { hintOf, isScrollPart, roleOf, traitsOf } from "./roles.ts";
 
 const MOST_ELEMENTS = 3000;
@@ -117,7 +118,7 @@ export class TreeReader {
     const fit = (top: Element): number => {
       const own = boxOf(top);
       if (!own || top.pid !== pid) return 0;
-      const shared = area(common(own, box)) / area(around([own, box]));
+      const shared = overlap(own, box) / area(around([own, box]));
       const likeness = (haveOneSize(own, box) ? 0.6 : 0) + shared + (shared > 0.3 && top.name === title ? 0.5 : 0);
       return likeness < 0.6 ? 0 : likeness + (top.name === title ? 2 : 0) + (top.active ? 0.1 : 0);
     };

@@ -1,7 +1,7 @@
 // The windows on an X display: whose each is, how they are stacked, and which has the focus.
 import type { Box } from "../../schema/evidence.ts";
 import type { Place } from "../../schema/target.ts";
-import type { ScreenWindow } from "./api.ts";
+import { type ScreenWindow, takesInput } from "./api.ts";
 import type { Processes } from "./processes.ts";
 import type { XConnection } from "./x11-connection.ts";
 
@@ -47,7 +47,7 @@ export class XWindows {
   async focused(stack: Layer[]): Promise<Layer | undefined> {
     const frame = await this.#frameOf((await this.#x.ask("GetInputFocus"))?.focus ?? 0);
     const focused = stack.find((layer) => layer.frame === frame);
-    const front = stack.findLast(({ own }) => own?.kind === "main" || own?.kind === "dialog");
+    const front = stack.findLast(({ own }) => own && takesInput(own));
     const isDue = focused ? focused.own !== undefined && front?.frame !== this.#front : true;
     if (!front || !isDue || (await this.isManaged())) return focused;
     this.#front = front.frame;

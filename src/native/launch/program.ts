@@ -16,7 +16,7 @@ import type { CheckedSettings } from "../../schema/settings.ts";
 import { spawnOwned } from "../../session/launch/process.ts";
 import { groupIsRunning, processExists } from "../../session/launch/process-group.ts";
 import { startHost } from "./host-process.ts";
-import { type HostApi, MARKER, type ScreenWindow } from "../host/api.ts";
+import { type HostApi, MARKER, type ScreenWindow, takesInput } from "../host/api.ts";
 import { environmentOf, makeProfile, profileEnv } from "./profile.ts";
 import { hasUsableDisplay, privateBus, type Service, temporaryFolder } from "./services.ts";
 
@@ -38,8 +38,6 @@ export interface ProgramOptions {
   window?: string | undefined;
   signal: AbortSignal;
 }
-
-export const takesInput = ({ kind }: ScreenWindow): boolean => kind === "main" || kind === "dialog";
 
 /** A shell tells of a child that a signal has ended by its status. */
 function exitOf(status: number | null, signal: string | null): Exit {

@@ -3,6 +3,7 @@ import { sha256 } from "../../base/file-hash.ts";
 import { partPattern, squash } from "../../base/text.ts";
 import type { Box } from "../../schema/evidence.ts";
 import type { Target } from "../../schema/target.ts";
+import type { Purpose } from "../world/api.ts";
 import { readLine, type Word } from "./ocr.ts";
 import { heightOf, type Picture, widthOf } from "./picture-marks.ts";
 import { inkOf, type Phrase, phrasesOf, printOf } from "./picture-phrases.ts";
@@ -133,9 +134,9 @@ function wordsOf(target: Target): { text: string | undefined; contains: string |
   return isPlain && squash(text ?? contains ?? "") ? { text, contains } : undefined;
 }
 
-/** Whether a target is nothing but words, apart from `within` and `nth`. */
-export function canBeDrawn(target: Target): boolean {
-  return wordsOf(target) !== undefined;
+/** Whether a target is nothing but words, apart from `within` and `nth`, and is only pointed or looked at. */
+export function canBeDrawn(target: Target, purpose: Purpose): boolean {
+  return (purpose === "point" || purpose === "look") && wordsOf(target) !== undefined;
 }
 
 /** Pixels do not tell `…` from three dots, or one kind of quotation mark from another. */

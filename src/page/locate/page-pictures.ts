@@ -20,9 +20,6 @@ const PHRASES_LISTED = 8;
 /** How long a try waits for a reading, before the elements are searched again. */
 const TURN_MS = 50;
 
-const isReadable = (target: Target, purpose: Purpose): boolean =>
-  (purpose === "point" || purpose === "look") && canBeDrawn(target);
-
 /** The file that the browser has loaded for an image, in Base64. Nothing is requested. */
 async function fileOf({ world, id }: Handle): Promise<string | undefined> {
   const url = await world.call("imageUrl", id);
@@ -149,7 +146,7 @@ export async function locateOrRead(
 ): Promise<Located[]> {
   const { matches, pictures } = await findMatches(worlds, target, purpose);
   if (images) images.found = [];
-  if (matches.length > 0 || !isReadable(target, purpose)) return matches;
+  if (matches.length > 0 || !canBeDrawn(target, purpose)) return matches;
   const canvases = pictures.length > 0 && hasOcr() ? pictures.slice(0, CANVASES_READ) : [];
   const drawn = await findOn(canvases, (picture) => findDrawn(picture, target));
   return drawn.length === 0 && images ? images.find(worlds, target, purpose) : drawn;
@@ -157,7 +154,7 @@ export async function locateOrRead(
 
 /** What to add to the message for a missing target, if it could have been drawn. */
 export async function explainDrawn(worlds: FrameWorlds, target: Target, purpose: Purpose): Promise<string> {
-  if (!isReadable(target, purpose)) return "";
+  if (!canBeDrawn(target, purpose)) return "";
   const { pictures: canvases } = await findMatches(worlds, target, purpose);
   if (!hasOcr()) {
     const where = canvases.length > 0 ? "on the page's canvas" : "in an image";

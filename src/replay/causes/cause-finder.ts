@@ -3,7 +3,7 @@ import { shorten } from "../../base/text.ts";
 import { screenOf } from "../../diff/compare-takes.ts";
 import { marksOf } from "../../diff/difference.ts";
 import type { PassingStates } from "../../diff/passing/passing-states.ts";
-import { area, overlap } from "../../diff/screen/boxes.ts";
+import { area, overlap } from "../../take/boxes.ts";
 import { compareScreens, type ScreenComparison } from "../../diff/screen/screen.ts";
 import type { StyledElement } from "../../page/world/styles-api.ts";
 import type { ChangedPage } from "../../recorder/planner.ts";

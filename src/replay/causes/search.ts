@@ -1,7 +1,7 @@
 // Which of the changed styles made which finding.
 import { groupBy } from "../../base/pairing.ts";
 import { type Difference, marksOf } from "../../diff/difference.ts";
-import { area, overlap } from "../../diff/screen/boxes.ts";
+import { area, overlap } from "../../take/boxes.ts";
 import type { Box } from "../../schema/evidence.ts";
 import type { StyleChange } from "./changes.ts";
 import type { Trial, Trials } from "./trials.ts";

@@ -1,6 +1,6 @@
 // Puts sets of old styles back, and says what still differs from the baseline's frame.
 import type { Difference } from "../../diff/difference.ts";
-import { grow, INK_MARGIN, overlap } from "../../diff/screen/boxes.ts";
+import { grow, INK_MARGIN, overlap } from "../../take/boxes.ts";
 import type { Screen } from "../../diff/screen/pixels.ts";
 import type { TrialLook } from "../../page/app-window.ts";
 import type { ChangedPage } from "../../recorder/planner.ts";

@@ -4,7 +4,7 @@ import { findDifferences } from "../../diff/compare-takes.ts";
 import type { Difference } from "../../diff/difference.ts";
 import { measureNoise } from "../../diff/excuses/measure-noise.ts";
 import { holdsAt, routeClass } from "../../diff/excuses/sites.ts";
-import { overlap } from "../../diff/screen/boxes.ts";
+import { overlap } from "../../take/boxes.ts";
 import type { Gap, Rule } from "../../take/noise-rules.ts";
 import type { Take } from "../../take/reader.ts";
 import type { ControlRun } from "./control-run.ts";

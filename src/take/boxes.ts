@@ -1,4 +1,4 @@
-import type { Box } from "../../schema/evidence.ts";
+import type { Box } from "../schema/evidence.ts";
 
 /** Glyphs and focus rings reach a little past their box. */
 export const INK_MARGIN = 3;
